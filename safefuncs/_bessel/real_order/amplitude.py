@@ -15,6 +15,10 @@ With w = hypot(v, x) and eta = w - v arcsinh(v / x),
 Each exponent is linear in v and w, so every derivative is a sum over the same nodes with other constant
 weights. The arc, the line and the series are even in v term by term, which keeps the relative accuracy of odd
 derivatives near v = 0. The rules need x >= 2 for I and x >= 1/2 for K.
+
+Near the branch points v = ix and -ix the saddle point moves so fast with v that high derivatives cancel. For those
+`held_line` leaves the path where it is for the given order v0, and follows only x. With w = hypot(v0, x), and eta
+taken as linear in v, the exponent on the whole line is then -w (cosh s - 1) - v0 (sinh s - s) + (v - v0) s.
 """
 
 from collections.abc import Callable, Sequence
@@ -37,6 +41,8 @@ from safefuncs._core.trigonometry import sin_cos_pi
 DEBYE_FROM = ByPrecision(14.0, 25.0)
 FIRST_KIND, SECOND_KIND = 1, -1  # the sign of eta
 
+_HELD_FROM = 1 / 16  # in x
+
 # By total order. More terms than the last entry would cost more in rounding than they gain.
 _DEBYE_DEGREE = ByPrecision((6, 8, 9, 11, 12), (17, 19, 21, 23, 25, 27))
 
@@ -48,12 +54,33 @@ def amplitude(kind: int, v: Jet, w: Jet, unit: Array, quadrature: bool = True) -
     inverse, radius = 1 / w.value, w.value * unit
     found = _debye(kind, powers, v.value * inverse, inverse / unit)
     if quadrature:
-        sums = (_arc_and_ray if kind == FIRST_KIND else _line)(powers, v.value * unit, radius)
+        order = v.value * unit
+        sums = _arc_and_ray(powers, order, radius) if kind == FIRST_KIND else _line(powers, order, radius - order)
         integrals = _normalised(dict(zip(powers, sums)), radius, 2 * pi if kind == FIRST_KIND else 2 / pi)
         found = [jnp.where(radius < DEBYE_FROM(unit), *pair) for pair in zip(integrals, found)]
     # These are Taylor coefficients in the changes of v and w, both as fractions of w.
-    change_v, change_w = v.offset() * inverse, w.offset() * inverse
-    rows = [[c for (i, _), c in zip(powers, found) if i == row] for row in range(a + 1)]
+    return _composed(powers, found, v.offset() * inverse, w.offset() * inverse)
+
+
+def needs_held_line(orders: Orders) -> bool:
+    return orders[0] > 1 and sum(orders) > 2
+
+
+def suits_held_line(orders: Orders, v: Array, x: Array) -> Array:
+    return (x >= _HELD_FROM) & (v * v + x * x < min(sum(orders) + 3, 10) ** 2)
+
+
+def held_line(v: Jet, square: Jet) -> tuple[Jet, Jet]:
+    """K_v exp(eta) on the held path, and w, from the jet of x^2."""
+    a, b = v.orders
+    powers = tuple((i, j) for i in range(a + 1) for j in range((a - i) * ((1, 0) in square.terms) + b + 1))
+    w = (square + v.value * v.value).sqrt()
+    sums = _line(powers, v.value, square.value / (w.value + v.value), held=True)
+    return _composed(powers, sums, v.offset(), w.offset()), w
+
+
+def _composed(powers: Sequence[Orders], coefficients: Sequence[Array], change_v: Jet, change_w: Jet) -> Jet:
+    rows = [[c for (i, _), c in zip(powers, coefficients) if i == row] for row in range(powers[-1][0] + 1)]
     return change_v.horner([change_w.horner(row) for row in rows])
 
 
@@ -145,19 +172,20 @@ def _arc_and_ray(powers: Sequence[Orders], v: Array, w: Array) -> list[Array]:
     return _fold_rows(step, np.hstack([arc[:, 1:], ray[:, 1:]])[::-1], weights[::-1], w)
 
 
-def _line(powers: Sequence[Orders], v: Array, w: Array) -> list[Array]:
-    line = np.array(tables.LINE(w))
+def _line(powers: Sequence[Orders], v: Array, w_less_v: Array, held: bool = False) -> list[Array]:
+    """The columns of a line are the weight, cosh s - 1, sinh s - s, the difference of those two, and s."""
+    line = np.array((tables.LONG_LINE if held else tables.LINE)(v))
     odd = np.array([in_v % 2 for in_v, _ in powers])
-    moments = _moments(powers, line[:, 0], line[:, 2], -line[:, 1])
+    moments = _moments(powers, line[:, 0], -line[:, 4] if held else line[:, 2], -line[:, 1])
 
     def step(total: Array, node: Sequence[Number], weights: Sequence[Number]) -> Array:
         # cosh(y) and sinh(y) are exp(y) (1 + m / 2) and exp(y) (-m / 2), with m = expm1(-2 y).
-        size, decay = accurate.exp(v * node[1] - w * node[0]), -2 * node[1] * v
+        size, decay = accurate.exp(-(w_less_v * node[0] + v * node[2])), -2 * node[1] * v
         m = expm1(decay) if odd.any() else accurate.exp(decay) - 1
         return total + size[None] * (weights[0] + weights[1] * m[None])
 
     weights = np.stack([moments * (1 - odd), moments * (0.5 - odd)], axis=1)
-    return _fold_rows(step, line[::-1, 1:], weights[::-1], w)
+    return _fold_rows(step, line[::-1, 1:4], weights[::-1], w_less_v)
 
 
 def _normalised(sums: dict[Orders, Array], w: Array, constant: float) -> list[Array]:

@@ -4,8 +4,11 @@ Its derivative in nu vanishes both as r2 falls and as nu grows, while those of i
 neither region forms the product.
 
     q < 1/16     the paired series of series.py, whose first term is 1. The b-th derivative in r2 is the same
-                 series at the order nu - b (DLMF 10.29.4). For b = 0 it also covers r2 < min(nu / 8, 3/4)
+                 series at the order nu - b (DLMF 10.29.4). For b = 0 it also covers r2 < min(nu / 8, 3/4),
+                 or nu / 20 from the third derivative on
     otherwise    the saddle-point form of amplitude.py over Stirling's formula, cancelled in closed form
+
+At small nu and q, high derivatives in nu cancel in both, and take the held line of amplitude.py.
 """
 
 from math import log
@@ -14,7 +17,7 @@ import jax.numpy as jnp
 from jax import Array
 from jax.typing import ArrayLike
 
-from safefuncs._bessel.real_order.amplitude import SECOND_KIND, amplitude
+from safefuncs._bessel.real_order.amplitude import SECOND_KIND, amplitude, held_line, needs_held_line, suits_held_line
 from safefuncs._bessel.real_order.expansion import at_least_tiny
 from safefuncs._bessel.real_order.second_kind import SERIES_BELOW, SERIES_LENGTH
 from safefuncs._bessel.real_order.series import paired_series
@@ -29,6 +32,7 @@ from safefuncs._methods.log1pmx import log1pmx
 from safefuncs._methods.scaled_jet import per_unit, times_exp_per_unit
 
 _NEAR_DISTANCE = 0.75
+_SERIES_KEPT_FROM = 2.0  # in nu - b: beyond it the series has no pole near enough to need the held line
 _NEAR_LENGTH = ByPrecision(14, 22)
 _GAUSSIAN_FROM = ByPrecision(1e25, 1e200)  # from here on, nu changes nothing above the underflow threshold
 
@@ -62,8 +66,8 @@ def _by_series(orders: Orders, nu: Array, step: Array, r2: Array) -> Array:
     above = above * where(r2 == 0, where(rounds_to_zero, u.reciprocal(), Jet.of(q.orders, 1.0)), total)
     shifted = u.with_value(jnp.where(rounds_to_zero, u.value + 1, u.value))
     exponent = shifted.apply(gammaln_nth_positive) - (smoothness + 1.0).apply(gammaln_nth_positive)
-    exponent = exponent + smoothness.log(log_positive(nu)) + log_q * smoothness
-    below = total * exponent.relative_exp((-1.0) ** b)
+    exponent = exponent + log_positive(nu) + log_q * smoothness
+    below = total * (smoothness / nu) * exponent.relative_exp((-1.0) ** b)
     smooth = nu > b
     # The whole power of r2 is divided out afterwards, as a rounding of nu - b would be magnified by log(r2).
     steps = [(step, a), (jnp.where(smooth, 1, r2), b)]
@@ -89,6 +93,15 @@ def _by_saddle_form(orders: Orders, nu: Array, step: Array, r2: Array) -> Array:
     return times_exp_per_unit(shape.partial(), exponent.value, [(step, orders[0])])
 
 
+def _by_held_line(orders: Orders, nu: Array, step: Array, r2: Array) -> Array:
+    smoothness = Jet.of(orders, nu, step)
+    integral, w = held_line(smoothness, smoothness * Jet.of(orders, r2, None, 1.0) * 2.0)
+    mean = (w + nu) * 0.5
+    exponent = smoothness * mean.log(log_positive(mean.value)) - w - (smoothness + 1.0).apply(gammaln_nth_positive)
+    shape = integral * smoothness * exponent.relative_exp(2.0)
+    return times_exp_per_unit(shape.partial(), exponent.value, [(step, orders[0])])
+
+
 def _log1pmx_nth(k: int, y: Array) -> Array:
     return scaled_log_nth(k, 1.0, 1 + y) if k > 1 else -y / (1 + y) if k else log1pmx(y)
 
@@ -108,8 +121,11 @@ def _matern(orders: Orders, nu: Array, r2: Array) -> Array:
     step = jnp.minimum(smoothness, 1)
     near = smoothness * r2 < 0.5 * SERIES_BELOW**2
     if not orders[1]:
-        near |= r2 < jnp.minimum(smoothness / 8, _NEAR_DISTANCE)
+        near |= r2 < jnp.minimum(smoothness / (8 if orders[0] < 3 else 20), _NEAR_DISTANCE)
     result = jnp.where(near, _by_series(orders, smoothness, step, r2), _by_saddle_form(orders, smoothness, step, r2))
+    if needs_held_line(orders):
+        held = suits_held_line(orders, nu, jnp.sqrt(2 * nu * r2)) & (~near | (nu - orders[1] < _SERIES_KEPT_FROM))
+        result = jnp.where(held, _by_held_line(orders, smoothness, step, r2), result)
     return jnp.where((nu > 0) & (r2 >= 0), jnp.where(jnp.isinf(r2), 0, result), jnp.nan)
 
 

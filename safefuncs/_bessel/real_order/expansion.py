@@ -8,7 +8,7 @@ from math import log, pi
 import jax.numpy as jnp
 from jax import Array
 
-from safefuncs._bessel.real_order.amplitude import FIRST_KIND, amplitude
+from safefuncs._bessel.real_order.amplitude import FIRST_KIND, amplitude, held_line
 from safefuncs._core.factors import times_each
 from safefuncs._core.jet import Jet
 from safefuncs._core.logarithms import log1p, log_positive
@@ -36,8 +36,7 @@ def in_units(v: Jet, x: Jet) -> tuple[Jet, Jet, Jet, Array]:
     return order, argument, (order * order + argument * argument).sqrt(), unit
 
 
-def saddle_form(kind: int, v: Jet, x: Jet, quadrature: bool = True) -> ScaledJet:
-    """I_v(x) or K_v(x) for v >= 0, in the notation of amplitude.py."""
+def _eta_less_x(v: Jet, x: Jet) -> Jet:
     order, argument, w, unit = in_units(v, x)
     half_tanh = order / (w + argument)
     huge = v.value / x.value > float(jnp.finfo(unit.dtype).max) / 4
@@ -47,12 +46,23 @@ def saddle_form(kind: int, v: Jet, x: Jet, quadrature: bool = True) -> ScaledJet
     # eta - x and arcsinh(v / x) are built from their partial derivatives, which have no cancellation.
     per_x, direction = x.reciprocal(x[0, 1]), v[1, 0]
     angle = Jet.from_gradient(peak, w.reciprocal(order[1, 0]), -(order / w * per_x).constant_in(0))
-    eta_less_x = Jet.from_gradient(
+    return Jet.from_gradient(
         v.value * (half_tanh.value - peak), angle * -direction, (v * half_tanh * per_x).constant_in(0)
     )
+
+
+def saddle_form(kind: int, v: Jet, x: Jet, quadrature: bool = True) -> ScaledJet:
+    """I_v(x) or K_v(x) for v >= 0, in the notation of amplitude.py."""
+    order, _, w, unit = in_units(v, x)
     scale = 1 / (jnp.sqrt(unit) * jnp.sqrt(w.value * (2 * pi if kind == FIRST_KIND else 2 / pi)))
-    exponent = eta_less_x * float(kind) - w.log(0.0) * 0.5
+    exponent = _eta_less_x(v, x) * float(kind) - w.log(0.0) * 0.5
     return ScaledJet(scale, amplitude(kind, order, w, unit, quadrature), exponent, float(kind))
+
+
+def held_form(v: Jet, x: Jet) -> ScaledJet:
+    """K_v(x) by `held_line`."""
+    exponent = Jet(v.support, {power: -term for power, term in _eta_less_x(v, x).terms.items() if power[0] < 2})
+    return ScaledJet(1.0, held_line(v, x * x)[0], exponent, -1.0)
 
 
 def log_limit_at_infinity(orders: Orders, x: Array) -> Array:

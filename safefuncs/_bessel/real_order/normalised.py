@@ -5,6 +5,9 @@ As differences of log I (DLMF 10.39.9) both would lose every digit at small and 
     small w, or |z| <= b    Gauss's continued fraction (DLMF 10.33.1) for the ratio and for derivatives in z; the
                             power series for the value and for derivatives in b alone
     otherwise               Debye's series (amplitude.py), with its elementary part differentiated by hand
+
+From the third derivative in the order on, the fraction cancels for x > 4, and the quadrature of amplitude.py joins
+Debye's series.
 """
 
 import jax.numpy as jnp
@@ -23,6 +26,12 @@ from safefuncs._gamma.polygamma import gammaln_nth_positive
 from safefuncs._gamma.stirling import stirling_remainder_nth_from_half
 from safefuncs._methods.scaled_jet import per_unit
 
+_QUADRATURE_FROM = 4.0
+
+
+def _by_saddle_point(orders: Orders, v: Array, x: Array) -> Array:
+    return is_large(v, x) | ((x > jnp.maximum(v, _QUADRATURE_FROM)) & (orders[0] > 2))
+
 
 def _length(orders: Orders, like: Array) -> int:
     return LONG_SERIES(like) + sum(orders)
@@ -30,7 +39,7 @@ def _length(orders: Orders, like: Array) -> int:
 
 def _log_amplitude(v: Jet, w: Jet, unit: Array) -> Jet:
     """log(S_I / sqrt(w)), but with the value of log S_I."""
-    factor = amplitude(FIRST_KIND, v, w, unit, quadrature=False)
+    factor = amplitude(FIRST_KIND, v, w, unit, quadrature=v.orders[0] > 2)
     return factor.log(log_positive(factor.value)) - w.log(0.0) * 0.5
 
 
@@ -60,7 +69,8 @@ def _ratio_by_debye(orders: Orders, v: Array, x: Array) -> Array:
 @Tower
 def _iv_ratio(orders: Orders, v: Array, x: Array) -> Array:
     size, b = abs(x), orders[1]
-    result = jnp.where(is_large(v - 1, size), _ratio_by_debye(orders, v, size), _ratio_by_fraction(orders, v, size))
+    large = _by_saddle_point(orders, v - 1, size)
+    result = jnp.where(large, _ratio_by_debye(orders, v, size), _ratio_by_fraction(orders, v, size))
     # At v = 0 the ratio is 2 / x to leading order, and each derivative in v brings a factor -4 / x^2.
     result = jnp.where((v == 0) & (x == 0), (-1) ** sum(orders) * jnp.inf, result)
     result = jnp.where(jnp.isinf(x), float(not any(orders)), jnp.where(jnp.isinf(v), 0, result))
@@ -97,7 +107,10 @@ def _hyp0f1_by_debye(orders: Orders, b: Array, z: Array) -> Array:
     w = (order * order + argument / unit * 4.0).sqrt()
     per_span = (w + order).reciprocal()
     if orders[1]:  # the elementary part has the slope 2 / (v + w), and the gamma function drops out
-        slope = per_span.cut((orders[0], orders[1] - 1)) * (2 * inverse)
+        slope = per_span * (2 * inverse)
+        if orders[0] > 1:  # it is (w - v) / (2 z), whose term in v drops out
+            slope = where(4 * z > b * b, w / argument * 0.5, slope)
+        slope = slope.cut((orders[0], orders[1] - 1))
         return slope.partial() + _log_amplitude(order, w, unit).partial()
     gap = argument * per_span * 4.0  # w - v
     mean_offset = (gap - 4.0) * 0.5 / c  # the mean of w and v, over c, less 1
@@ -116,7 +129,7 @@ def _hyp0f1_by_debye(orders: Orders, b: Array, z: Array) -> Array:
 def _log_hyp0f1(orders: Orders, b: Array, z: Array) -> Array:
     in_b, in_z = orders
     positive = at_least_tiny(b)
-    large = (z > b) & is_large(b - 1, 2 * jnp.sqrt(z))
+    large = (z > b) & _by_saddle_point(orders if in_z else (0, 0), b - 1, 2 * jnp.sqrt(z))
     result = jnp.where(large, _hyp0f1_by_debye(orders, positive, z), _hyp0f1_by_series(orders, positive, z))
     # As z grows the function approaches 2 sqrt(z) - (b / 2 - 1/4) log z + gammaln(b).
     at_infinity = 0.0 if in_z else (jnp.inf, -jnp.inf)[in_b] if in_b < 2 else gammaln_nth_positive(in_b, b)

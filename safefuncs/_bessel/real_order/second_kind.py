@@ -2,6 +2,8 @@
 
 x < 1/2      the paired series of series.py. Its terms cancel by a factor of at most exp(2 x)
 otherwise    the saddle-point form of amplitude.py
+
+At small v and x, high derivatives in v cancel in both, and take that file's held line from x = 1/16 on.
 """
 
 from functools import partial
@@ -11,9 +13,10 @@ import jax.numpy as jnp
 from jax import Array
 from jax.typing import ArrayLike
 
-from safefuncs._bessel.real_order.amplitude import SECOND_KIND
+from safefuncs._bessel.real_order.amplitude import SECOND_KIND, needs_held_line, suits_held_line
 from safefuncs._bessel.real_order.expansion import (
     at_least_tiny,
+    held_form,
     log_half,
     log_limit_at_infinity,
     magnitude,
@@ -46,7 +49,10 @@ def second_kind(v: Jet, x: Jet, keep_parity: bool) -> ScaledJet:
     if keep_parity:
         even = ScaledJet(1.0, even_series(v, q, log_half_x, length), Jet.of(v.orders, 0.0), 0.0)
         near = even.where(rounds_to_zero & (v.value * log_half_x.value > -2), near)
-    return near.where(x.value < SERIES_BELOW, saddle_form(SECOND_KIND, v, x))
+    result = near.where(x.value < SERIES_BELOW, saddle_form(SECOND_KIND, v, x))
+    if needs_held_line(v.orders):
+        result = held_form(v, x).where(suits_held_line(v.orders, v.value, x.value), result)
+    return result
 
 
 def _expand(orders: Orders, v: Array, x: Array) -> tuple[ScaledJet, Jet, Array]:
