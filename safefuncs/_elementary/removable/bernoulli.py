@@ -75,8 +75,7 @@ def _langevin(k: int, x: Array) -> Array:
     return jnp.where(abs(x) < _radius(k), near, far if k % 2 else jnp.where(x < 0, -far, far))
 
 
-@Tower
-def _inv_exprel(k: int, x: Array) -> Array:
+def inv_exprel_nth(k: int, x: Array) -> Array:
     if k == 0:
         _, expm1, held_back = scaled_exp(x)
         return jnp.where(rounds_away(x), 1, times_right_zero(rounded(x / expm1), 1 / held_back))
@@ -86,6 +85,9 @@ def _inv_exprel(k: int, x: Array) -> Array:
     far = times_right_zero(abs(x), _occupation_nth(k, abs(x))) + k * _occupation_nth(k - 1, abs(x))
     mirrored = -1 - far if k == 1 else (-1) ** k * far  # f(-x) = f(x) + x
     return jnp.where(abs(half) < radius, near, jnp.where(x < 0, mirrored, far))
+
+
+_inv_exprel = Tower(inv_exprel_nth)
 
 
 @elementwise(_langevin)

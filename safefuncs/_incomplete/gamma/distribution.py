@@ -1,7 +1,8 @@
 """The regularised incomplete gamma functions P and Q (DLMF 8.2.4), and their logs.
 
 A partial in a alone comes from the jet of the direct tail (tail.py), and any other from the density (density.py).
-The log of the direct tail is a sum of logs, and that of the other tail is log1p of it.
+The log of the direct tail is a sum of logs, and that of the other tail is log1p of it. Some mixed partials of
+log Q cancel in both, and are in hazard.py.
 """
 
 from functools import partial
@@ -16,8 +17,9 @@ from safefuncs._core.elementwise import elementwise
 from safefuncs._core.jet import Jet, powers_up_to
 from safefuncs._core.logarithms import log1p, log_any, scaled_log_nth
 from safefuncs._core.tower import Orders, Tower
+from safefuncs._incomplete.gamma.central import is_central
 from safefuncs._incomplete.gamma.density import density_partial
-from safefuncs._incomplete.gamma.fraction import far_curvature, is_far_above
+from safefuncs._incomplete.gamma.hazard import upper_slope_partial
 from safefuncs._incomplete.gamma.point import Point, log_scaled, point_at
 from safefuncs._incomplete.gamma.tail import direct_tail, is_upper_series
 
@@ -61,17 +63,14 @@ def _log_partial(upper: bool, orders: Orders, a: Array, x: Array) -> Array:
     # The series for Q involves log(x), whose derivatives stay in range only in units of x.
     x_step = jnp.where(is_upper_series(a, x, log_scaled(a, x), looped), x, 1) if in_x and upper else 1.0
     # log P is nearly linear in a small shape, which only its own series shows.
-    tail = direct_tail(_point(orders, a, x, x_step), lower_series=not upper, looped=looped)
+    point = _point(orders, a, x, x_step)
+    tail = direct_tail(point, lower_series=not upper, looped=looped)
     direct = (tail.exponent + tail.factor.log(tail.factor.value)).partial(orders)
     if upper:
         for _ in range(in_x):
             direct = rounded(direct / x_step)
         if not in_x:
             direct = direct + jnp.where(a <= 1, scaled_log_nth(in_a, 1.0, a), 0)
-        elif in_a > 1:
-            below = (in_a, in_x - 1)
-            far = far_curvature(Jet.of(below, a, 1.0), Jet.of(below, x, None, 1.0))
-            direct = jnp.where(is_far_above(a, x), far.partial(), direct)
 
     terms = dict((-tail.jet()).terms)
     for m, j in powers_up_to(orders):
@@ -82,7 +81,8 @@ def _log_partial(upper: bool, orders: Orders, a: Array, x: Array) -> Array:
     # Where the derivative itself is infinite, it dwarfs the products of lower ones.
     linear = other.term(orders)
     complement = jnp.where(jnp.isinf(linear), linear, other.log(other.value).partial(orders))
-    return jnp.where(tail.upper == upper, direct, complement)
+    result = jnp.where(tail.upper == upper, direct, complement)
+    return upper_slope_partial(orders, a, x, is_central(point), result) if upper and in_x and in_a > 1 else result
 
 
 _gammainc, _gammaincc = (Tower(partial(probability_partial, upper)) for upper in (False, True))

@@ -20,7 +20,6 @@ _UPPER_FROM = ByPrecision(1.5, 1.7)
 _UPPER_FROM_IN_A_LOOP = 0.75
 _DEPTH = ByPrecision(10, 42)
 _DEPTH_PER_ORDER = ByPrecision(3, 5)
-_FAR_DEPTH = ByPrecision(5, 12)
 
 
 def upper_from(x: Array, looped: bool) -> float:
@@ -29,6 +28,11 @@ def upper_from(x: Array, looped: bool) -> float:
     The series that serves below it cancels more as x grows. A loop can afford the depth to keep clear of that.
     """
     return _UPPER_FROM_IN_A_LOOP if looped else _UPPER_FROM(x)
+
+
+def looped_levels(like: Array, order: int, least_x: float) -> range:
+    """The levels for a jet. Starting from the bare denominator needs a quarter more steps than `_value` takes."""
+    return range(int(1.25 * (_DEPTH(like) + order * _DEPTH_PER_ORDER(like)) * _UPPER_FROM(like) / least_x), 0, -1)
 
 
 def scaled_fraction(point: Point, upper: Array, looped: bool) -> Jet:
@@ -43,28 +47,15 @@ def scaled_fraction(point: Point, upper: Array, looped: bool) -> Jet:
     if order == 0:
         return root.with_value(_value(first.value, stride.value, weight.value, drift.value, root.value))
 
-    depth = _DEPTH(root.value) + order * _DEPTH_PER_ORDER(root.value)
-    # Starting from the bare denominator needs a quarter more steps than `_value` takes.
-    levels = range(int(1.25 * depth * _UPPER_FROM(root.value) / upper_from(root.value, looped)), 0, -1)
     rest = continued_fraction(
         lambda n: (drift * n + weight) * n,
         lambda n: stride * n + first,
         Jet(support, {}),
-        levels,
+        looped_levels(root.value, order, upper_from(root.value, looped)),
         first.value * weight.value,
         looped,
     )
     return rest + first
-
-
-def is_far_above(a: Array, x: Array) -> Array:
-    return x > 3 * a + 20
-
-
-def far_curvature(a: Jet, x: Jet) -> Jet:
-    """The slope of log Q in x, less the part (a - 1) / x - 1 that is linear in a, where `is_far_above`."""
-    gap, zero, levels = x - a, Jet(a.support, {}), range(_FAR_DEPTH(x.value) + sum(a.orders), 0, -1)
-    return -continued_fraction(lambda n: (a - n) * n, lambda n: gap + (2 * n + 1), zero, levels, gap.value) / x
 
 
 def _value(first: Array, stride: Array, weight: Array, drift: Array, root: Array) -> Array:

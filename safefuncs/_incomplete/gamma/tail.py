@@ -45,7 +45,7 @@ def is_upper_series(a: Array, x: Array, log_x: Array, looped: bool) -> Array:
     return (a <= 1) & (x < upper_from(x, looped)) & (a * log_x > -log(2))
 
 
-def _series(a: Jet, x: Jet, looped: bool) -> Jet:
+def series_sum(a: Jet, x: Jet, looped: bool) -> Jet:
     """The sum of (-x)^n / (n! (a + n)), from n = 1."""
     count = _SERIES_TERMS(x.value) + sum(a.support[-1])
     if looped:
@@ -67,11 +67,14 @@ def direct_tail(point: Point, lower_series: bool = False, looped: bool = False) 
 
     gamma_secant = reciprocal_gamma_secant(a)
     reciprocal = a * gamma_secant + 1  # 1 / Gamma(1 + a)
+    # The exponent has the high derivatives in x already, where those of the log alone may overflow.
+    in_x = {power: term for power, term in point.exponent.terms.items() if power[0] == 0 and power[1] > 1}
     log_power = a * point.log_ratio
+    log_power = Jet(a.support, {**log_power.terms, **in_x}, log_power.depth)
     # (x^a - 1) / a
     power_secant = point.log_ratio * log_power.apply(lambda k, u: EXPREL_SERIES(u, _EXPREL_REACH, k))
     leading = (a * power_secant + 1) * reciprocal
-    series = _series(a, x, looped)
+    series = series_sum(a, x, looped)
     lower_sum, upper_sum = a * series + 1, -(power_secant * reciprocal + gamma_secant + leading * series)
 
     fraction = where(is_central(point), central_factor(point, beyond), 1 / scaled_fraction(point, beyond, looped))
