@@ -5,8 +5,7 @@ except for the log of a small tail, where they come from the ratio of the densit
 The upper tail is not the lower one at 1 - x, because that loses a small x, which a large b needs in full.
 """
 
-from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
 from math import factorial
 
 import jax.numpy as jnp
@@ -17,8 +16,11 @@ from safefuncs._core.elementwise import elementwise
 from safefuncs._core.jet import Jet, Support, powers_up_to, where
 from safefuncs._core.tower import JointTower, Orders, Wanted
 from safefuncs._incomplete.beta.density import density
-from safefuncs._incomplete.beta.point import Point
+from safefuncs._incomplete.beta.point import Point, ShapeSteps, shape_steps
 from safefuncs._incomplete.beta.tail import Tail
+from safefuncs._methods.scaled_jet import per_unit
+
+_BOTH_SMALL_BELOW = 0.5
 
 
 def in_domain(a: Array, b: Array, x: Array) -> Array:
@@ -27,22 +29,23 @@ def in_domain(a: Array, b: Array, x: Array) -> Array:
     return shapes & (x >= 0) & (x <= 1)
 
 
-def _by_order_in_x(wanted: Wanted, jet_of: Callable[[Support, int], Jet]) -> list[Array]:
-    """The partials, from one jet in the shapes for each order k in x: `jet_of(support, k)`."""
-    orders_in_x = sorted({k for _, _, k in wanted})
-    jets = {k: jet_of(powers_up_to(*((i, j, 0) for i, j, own in wanted if own == k)), k) for k in orders_in_x}
-    return [jets[k].partial((i, j, 0)) for i, j, k in wanted]
-
-
 def _side_partials(lower: bool, wanted: Wanted, a: Array, b: Array, x: Array) -> list[Array]:
-    def jet_of(support: Support, k: int) -> Jet:
-        if k:
-            return density(support, k - 1, a, b, x) * (1.0 if lower else -1.0)
-        return Tail(Point.at(support, a, b, x)).side(lower)
+    @cache
+    def jet_in_shapes(k: int) -> tuple[Jet, ShapeSteps]:
+        """One jet serves all the partials of order k in x."""
+        support = powers_up_to(*((i, j, 0) for i, j, own in wanted if own == k))
+        if not k:
+            return Tail(Point.at(support, a, b, x)).side(lower), ()
+        steps = shape_steps(sum(support[-1]), a, b, x)
+        return density(support, k - 1, a, b, x, steps) * (1.0 if lower else -1.0), steps
+
+    def nth(i: int, j: int, k: int) -> Array:
+        jet, steps = jet_in_shapes(k)
+        return per_unit(jet.partial((i, j, 0)), list(zip(steps, (i, j))))
 
     step = jnp.where(a == jnp.inf, x == 1, x > 0) == lower
     limit, infinite = 0 if any(wanted[0]) else step.astype(x.dtype), jnp.isinf(a) | jnp.isinf(b)
-    results = _by_order_in_x(wanted, jet_of)
+    results = [nth(*orders) for orders in wanted]
     return [jnp.where(in_domain(a, b, x), jnp.where(infinite, limit, result), jnp.nan) for result in results]
 
 
@@ -77,8 +80,10 @@ def _vanishing(orders: Orders, x: Array) -> Array:
 def _log_slope(lower: bool, support: Support, a: Array, b: Array, x: Array) -> Array:
     """The highest partial in the support of the slope in x of a tail's log."""
     orders, sign = support[-1], 1.0 if lower else -1.0
-    point = Point.at(support, a, b, x)
-    tail = Tail(point)
+    in_shapes = sum(orders[:2])
+    steps, both_small = shape_steps(in_shapes, a, b, x), jnp.maximum(a, b) < _BOTH_SMALL_BELOW
+    point = Point.at(support, a, b, x, steps=steps, by_position=both_small if in_shapes else None)
+    tail = Tail(point, lower)
     own, other, near, far = (point.a, point.b, point.x, point.y) if lower else (point.b, point.a, point.y, point.x)
     is_direct = tail.is_lower == lower
     # Where the tail starts the pole is split off, so that the partials that lack it do not have to cancel it.
@@ -91,13 +96,13 @@ def _log_slope(lower: bool, support: Support, a: Array, b: Array, x: Array) -> A
         (hazard / point.x / point.y).partial(orders),
     )
 
-    slopes = [density(support, m, a, b, x) for m in range(orders[2] + 1)]
+    slopes = [density(support, m, a, b, x, steps) for m in range(orders[2] + 1)]
     f = Jet(support, {(i, j, m): slopes[m].term((i, j, 0)) * (1 / factorial(m)) for i, j, m in support})
     mass = Jet.from_gradient(x, f.constant(0), f.constant(0), f * sign)
     mass = Jet(support, {**mass.terms, **tail.complement.terms})
     # Where a partial of the density is infinite at the other end, it outgrows the products of lower ones.
     large = jnp.where(jnp.isinf(f.term(orders)), f.partial(orders), (f / mass).partial(orders))
-    return sign * jnp.where(is_direct | tail.is_nearly_all, direct, large)
+    return sign * per_unit(jnp.where(is_direct | tail.is_nearly_all, direct, large), list(zip(steps, orders)))
 
 
 @elementwise(_betainc, highest=16)

@@ -6,43 +6,34 @@ The unknown is the odds x / (1 - x), which keeps the digits of both x and 1 - x.
     two shapes of at least 1           otherwise a normal deviate, damped on the side where the tail is light
     a shape below 1                    otherwise the root of the first convergent of the continued fraction
 
-The steps that follow, and the derivatives, are those of `_methods/inversion.py`.
+The steps that follow, and the derivatives, are those of `_methods/inversion.py`, in the variable of frame.py.
 """
 
 import jax
 import jax.numpy as jnp
-from jax import Array
+from jax import Array, lax
 from jax.typing import ArrayLike
 
 from safefuncs._core import accurate
 from safefuncs._core.double_word import quotient
 from safefuncs._core.elementwise import elementwise
 from safefuncs._core.exponentials import expm1
-from safefuncs._core.jet import Jet, Support, powers_up_to, where
+from safefuncs._core.jet import Jet, powers_up_to, where
 from safefuncs._core.logarithms import log1p
 from safefuncs._core.series import ByPrecision
 from safefuncs._core.strong_zero import times
 from safefuncs._core.tower import Orders, Tower
 from safefuncs._incomplete.beta.betainc import in_domain
-from safefuncs._incomplete.beta.point import Point
+from safefuncs._incomplete.beta.frame import Frame, at_odds
+from safefuncs._incomplete.beta.point import Point, shape_steps
 from safefuncs._incomplete.beta.tail import Tail
 from safefuncs._methods import inversion
+from safefuncs._methods.scaled_jet import per_unit
 from safefuncs._normal.quantile import ndtri_nth
 
 _STEPS = ByPrecision(4, 5)
+_GAP_STEPS = 2
 _VALUE = powers_up_to((0, 0, 0))
-
-
-def _relative_change(log_odds: Jet, x: Array) -> Jet:
-    """The change in x, over x (1 - x)."""
-    rise = log_odds.relative_exp() - 1
-    return rise / (rise * x + 1)
-
-
-def _tail_at(support: Support, a: Array, b: Array, odds: Array) -> Tail:
-    x, y = odds / (1 + odds), 1 / (1 + odds)
-    change = _relative_change(Jet.variable(support, 2, odds), x) * (x * y)
-    return Tail(Point(support, a, b, change.with_value(x), y))
 
 
 def _guess(a: Array, b: Array, p: Array) -> Array:
@@ -84,7 +75,7 @@ def _newton(tail: Tail, p: Array) -> tuple[Array, Jet]:
 @jax.jit  # every derivative starts from the root, which is then traced once
 def _odds(a: Array, b: Array, p: Array) -> Array:
     def equation(odds: Array) -> tuple[Array, Array]:
-        tail = _tail_at(_VALUE, a, b, odds)
+        tail = Tail(at_odds(_VALUE, a, b, odds))
         newton, slope = _newton(tail, p)
         return newton, tail.point.gap.value - slope.value
 
@@ -92,11 +83,23 @@ def _odds(a: Array, b: Array, p: Array) -> Array:
     return jnp.where((p == 0) | (p == 1), inversion.clip_to_normal(p / (1 - p)), odds)
 
 
+@jax.jit
+def _gap(a: Array, b: Array, p: Array, odds: Array) -> Array:
+    """a y - b x at the root. For large shapes, rounding the odds moves it by many of its own roundings."""
+
+    def advance(_: int, gap: Array) -> Array:
+        point = Frame(_VALUE, a, b, odds, gap)
+        return gap - _newton(Tail(point), p)[0] * ((a + b) * point.x.value * point.y.value)
+
+    return lax.fori_loop(0, _GAP_STEPS, advance, at_odds(_VALUE, a, b, odds).gap.value)
+
+
 def _derivative(orders: Orders, a: Array, b: Array, p: Array, odds: Array) -> Array:
-    k = orders[2]
-    tail = _tail_at(inversion.equation_support(orders), a, b, odds)
-    point, lower = tail.point, tail.is_lower
-    newton, slope = _newton(tail, p)
+    k, steps = orders[2], shape_steps(sum(orders[:2]), a, b, odds / (1 + odds))
+    point = Frame(inversion.equation_support(orders), a, b, odds, _gap(a, b, p, odds), steps)
+    tail = Tail(point)
+    lower, (newton, slope) = tail.is_lower, _newton(tail, p)
+    slope = slope * point.log_odds_slope()
     outside = (odds <= inversion.clip_to_normal(0 * odds)) | (odds >= inversion.clip_to_normal(odds + jnp.inf))
     rest = inversion.beyond_range(outside, newton)
     nearer = jnp.minimum(p, 1 - p)
@@ -104,7 +107,7 @@ def _derivative(orders: Orders, a: Array, b: Array, p: Array, odds: Array) -> Ar
     target = inversion.log_change(orders, jnp.where(lower, relative_step, -relative_step))
     change = inversion.root_change(tail.log_mass + slope.constant_in(2) * rest, slope, target)
     x, y = point.x.value, point.y.value
-    term = _relative_change(change, x).partial(orders)
+    term = per_unit(point.relative_change(change).partial(orders), list(zip(steps, orders)))
     # Beyond the floats x, or 1 - x, is a power of the tail, and the division by the tail joins that power.
     shape, log_nearer = jnp.where(lower, a, b), accurate.log(nearer)
     power = quotient(jnp.ones_like(shape), shape)

@@ -9,7 +9,7 @@ The coefficients of f are polynomials in q - p that stay bounded however unequal
 """
 
 from fractions import Fraction
-from functools import cache
+from functools import cache, partial
 from math import prod
 from typing import Any
 
@@ -21,7 +21,7 @@ from safefuncs._core.jet import Jet, polynomial
 from safefuncs._core.series import ByPrecision, Maclaurin
 from safefuncs._methods.log1pmx import log1p_curvature
 from safefuncs._methods.uniform_expansions import uniform_expansion
-from safefuncs._normal.gaussian import mills, mills_moments
+from safefuncs._normal.gaussian import mills, mills_moment, mills_moments
 
 Exact = Any  # a polynomial, as an array of fractions in ascending powers
 
@@ -46,12 +46,13 @@ def central_hazard(size: Jet, skew: Jet, gap: Jet) -> Jet:
     f = [polynomial(_integrand_coefficient(n), square) for n in range(1, count + 1)]
     f[::2] = [skew * odd for odd in f[::2]]
     weight, g = uniform_expansion(f, 1 / size, z)
-    return root / (weight * (-z * root).apply(_mills_nth) - g / root)
+    return root / (weight * (-z * root).apply(partial(_mills_nth, sum(z.support[-1]) > 1)) - g / root)
 
 
-def _mills_nth(k: int, w: Array) -> Array:
-    """The k-th derivative of the Mills ratio M, for w from -1/4 to 7/2."""
-    return (-1) ** k * mills_moments(k, w, mills(abs(w)) - jnp.minimum(w, 0) * _MIRROR(w * w, 1 / 16))[k]
+def _mills_nth(high_order: bool, k: int, w: Array) -> Array:
+    """The k-th derivative of the Mills ratio M, for w from -1/4 to 7/2. The recurrence loses digits with each step."""
+    moment = mills_moments(k, w, mills(abs(w)) - jnp.minimum(w, 0) * _MIRROR(w * w, 1 / 16))[k]
+    return (-1) ** k * (jnp.where(w > 0, mills_moment(k, w), moment) if k and high_order else moment)
 
 
 @cache

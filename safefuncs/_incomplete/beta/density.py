@@ -17,23 +17,23 @@ from safefuncs._core.double_word import rounded
 from safefuncs._core.jet import Jet, Operand, Support, where
 from safefuncs._core.strong_zero import times
 from safefuncs._core.tower import Orders
-from safefuncs._incomplete.beta.point import Point
+from safefuncs._incomplete.beta.point import Point, ShapeSteps
 
 
-def density(support: Support, m: int, a: Array, b: Array, x: Array) -> Jet:
-    """The m-th derivative of the density in x, as a jet in the shapes. At 0 and 1 each term is its limit."""
+def density(support: Support, m: int, a: Array, b: Array, x: Array, steps: ShapeSteps) -> Jet:
+    """The m-th derivative of the density in x, as a jet in the shapes' steps. At 0 and 1 each term is its limit."""
     support = tuple(power for power in support if not power[2])
-    result = _density(support, m, a, b, x)
+    result = _density(m, Point.at(support, a, b, x, steps=steps))
     if m < 2:
         return result
     # For an integer a <= m, P_m is a multiple of a power of x, and can underflow where the result is its limit.
     flat = (a <= m) & (a == jnp.rint(a)) & (x * (b + 1) < jnp.finfo(x.dtype).eps / 8)
-    limit = _density(support, m, a, b, jnp.zeros((), x.dtype))
+    limit = _density(m, Point.at(support, a, b, jnp.zeros((), x.dtype), steps=steps))
     return Jet(support, {**result.terms, **where(flat, limit.constant_in(0), result.constant_in(0)).terms})
 
 
-def _density(support: Support, m: int, a: Array, b: Array, x: Array) -> Jet:
-    point = Point.at(support, a, b, x)
+def _density(m: int, point: Point) -> Jet:
+    support, x = point.x.support, point.x.value
     exponent, weight = point.exponent, point.size * point.norm
     if len(support) > 1:  # the slope in the larger shape can be as small as the smaller shape
         exponent = where(point.in_series, point.smaller * point.leading.log_base + point.series_decay, exponent)

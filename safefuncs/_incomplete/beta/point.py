@@ -10,11 +10,12 @@ cancel to first order at x = A / N, so their linear parts are removed by hand.
 
 from functools import cached_property
 from math import pi
+from typing import Any
 
 import jax.numpy as jnp
 from jax import Array
 
-from safefuncs._core.double_word import rounded, two_product, two_sum
+from safefuncs._core.double_word import leading_power, rounded, two_product, two_sum
 from safefuncs._core.jet import Jet, Support, where
 from safefuncs._core.logarithms import log_positive
 from safefuncs._gamma.stirling import stirling_remainder_nth_from_half
@@ -23,14 +24,33 @@ from safefuncs._methods.log1pmx import log1pmx_small
 
 SMALL_OFFSET = 0.4
 
+ShapeSteps = tuple[Array, ...]  # of a and b, or none for steps of 1
+
+
+def shape_steps(order: int, a: Array, b: Array, x: Array) -> ShapeSteps:
+    """Steps in which the jets of a huge shape do not underflow before a division by x brings them back."""
+
+    def step(own: Array, other: Array, distance: Array) -> Array:
+        scale = jnp.minimum(own / (other + 1), 1 / distance)  # the change in the shape that matters
+        return leading_power(jnp.sqrt(jnp.clip(scale, 1, jnp.finfo(x.dtype).max)))
+
+    return (step(a, b, 1 - x), step(b, a, x)) if order > 1 else ()
+
 
 class Point:
-    """a, b, x and y = 1 - x as jets. The smaller of x and y is taken as exact."""
+    """a, b, x and y = 1 - x as jets. The smaller of x and y is taken as exact.
 
-    def __init__(self, support: Support, a: Array, b: Array, x: Jet, y: Array) -> None:
-        self.a, self.b = Jet.variable(support, 0, a), Jet.variable(support, 1, b)
+    The jets count each shape in its own step. Where `by_position`, the shape whose end is nearer to x takes the part
+    of the smaller one.
+    """
+
+    def __init__(
+        self, a: Array, b: Array, x: Jet, y: Array, steps: ShapeSteps = (), by_position: Array | None = None
+    ) -> None:
+        self.steps, self.by_position = steps or (1.0, 1.0), by_position
+        self.a, self.b = Jet.linear(x.support, a, self.steps[0]), Jet.linear(x.support, b, None, self.steps[1])
         self.x, self.y = x, (-x).with_value(y)
-        self.a_is_smaller = a <= b
+        self.a_is_smaller = a <= b if by_position is None else jnp.where(by_position, x.value <= y, a <= b)
         self.smaller = where(self.a_is_smaller, self.a, self.b)
         self.larger = where(self.a_is_smaller, self.b, self.a)
         self.ratio = self.smaller / self.larger
@@ -39,8 +59,8 @@ class Point:
         self.in_series = in_series(self.smaller.value, self.larger.value, self.near.value)
 
     @classmethod
-    def at(cls, support: Support, a: Array, b: Array, x: Array) -> "Point":
-        return cls(support, a, b, Jet.variable(support, 2, x), rounded(1 - x))
+    def at(cls, support: Support, a: Array, b: Array, x: Array, **options: Any) -> "Point":
+        return cls(a, b, Jet.variable(support, 2, x), rounded(1 - x), **options)
 
     @cached_property
     def gap(self) -> Jet:
@@ -73,8 +93,14 @@ class Point:
 
         of_a, slope_in_a = part(self.a, first, second, self.x.value, self.offset)
         of_b, slope_in_b = part(self.b, second, first, self.y.value, -self.offset)
-        mu = [shape.apply(stirling_remainder_nth_from_half) for shape in (total, first, second)]
-        return Jet.from_gradient(of_a + of_b, slope_in_a, slope_in_b) + (mu[0] - mu[1] - mu[2])
+        return Jet.from_gradient(of_a + of_b, slope_in_a * self.steps[0], slope_in_b * self.steps[1]) + self.remainders
+
+    @cached_property
+    def remainders(self) -> Jet:
+        """mu(N) - mu(A) - mu(B)."""
+        first, second = self.a + 1, self.b + 1
+        mu = [shape.apply(stirling_remainder_nth_from_half) for shape in (first + second, first, second)]
+        return mu[0] - mu[1] - mu[2]
 
     @cached_property
     def norm(self) -> Jet:

@@ -8,6 +8,7 @@ With a = df / 2, x = df / (df + t^2) and y = 1 - x, both regions use the continu
 For large df, the derivative in df is of order 1 / df^2, while those through a and through x are of order
 1 / df and cancel. So this does not call betainc, and forms only quantities that have a limit as df grows.
 For small df, the tail is 1/2 less something of order df, and its derivatives in df come from small_shape.py.
+For large df, the high derivatives in t of the lower tail's log come from nearly_normal.py.
 """
 
 from functools import cached_property
@@ -26,6 +27,7 @@ from safefuncs._core.strong_zero import times
 from safefuncs._core.tower import Orders, Tower
 from safefuncs._gamma.stirling import stirling_remainder_nth_from_half
 from safefuncs._incomplete.beta.fraction import EDGE, fraction_rest
+from safefuncs._incomplete.beta.nearly_normal import is_nearly_normal, log_tail_partial
 from safefuncs._incomplete.beta.point import SMALL_OFFSET
 from safefuncs._incomplete.beta.small_shape import in_series, leading_term, series_sum
 from safefuncs._methods.log1pmx import log1pmx_small
@@ -203,6 +205,8 @@ def _log_stdtr(orders: Orders, df: Array, t: Array) -> Array:
         normal = other.constant(-0.5 * t * t)
     direct = where(student.t.value < abs(t), normal, direct)
     result = where(student.in_tail & (t < 0), direct, other).partial(below)
+    if k > 2 and not i:
+        result = jnp.where((t < 0) & is_nearly_normal(df, t), -log_tail_partial(k, df, -t), result)
     return _checked(_mirrored(result, max(k - 1, 0), t), orders, df, t)
 
 

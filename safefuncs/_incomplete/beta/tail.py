@@ -12,6 +12,9 @@ Those limits are float32's; the files have float64's. The series takes the tail 
 other two take the tail on the far side of x from (a + 1) / (a + b + 2), or for s < 1/2 the tail at the end that
 l governs. Every element does the work of all three, so no input is slower than another.
 
+With two small shapes, a tail's hazard hardly depends on the other tail's shape, although its mass does. For the
+derivatives of that hazard a point is made `by_position`: the series serves both ends, and the fraction either tail.
+
 The tail is held as exp(exponent) factor, so that its log survives an underflow. With a its own shape:
 
     in the series    exponent = s log_base, and factor = (1 + s correction) l / (s + l), which is held less 1
@@ -40,11 +43,14 @@ def _log(jet: Jet) -> Jet:
 class Tail:
     """The lower tail where `is_lower`, and the upper one elsewhere. Its jets are in a, b and x, in that order."""
 
-    def __init__(self, point: Point) -> None:
+    def __init__(self, point: Point, wants_lower: bool = True) -> None:
         self.point = point
         smaller, series = point.smaller, point.in_series
         by_shape = series | (smaller.value < 0.5)
-        self.is_lower = lower = jnp.where(by_shape, point.a_is_smaller == series, point.offset <= 0)
+        lower = jnp.where(by_shape, point.a_is_smaller == series, point.offset <= 0)
+        if point.by_position is not None:
+            lower = jnp.where(point.by_position & ~series, wants_lower, lower)
+        self.is_lower = lower
 
         # From here on, the arguments are exchanged so that the tail is a lower one.
         a, b = where(lower, point.a, point.b), where(lower, point.b, point.a)
@@ -102,7 +108,10 @@ class Tail:
     @cached_property
     def is_nearly_all(self) -> Array:
         """Whether the complement is small, and so proportional to the smaller shape."""
-        return self.point.in_series & (self.mass.value > 0.5)
+        is_large = self.mass.value > 0.5
+        if self.point.by_position is not None:  # there the mass is small if the other shape is smaller still
+            is_large |= self.point.by_position & (self._exponent.value > -1.5) & ~self.is_empty
+        return self.point.in_series & is_large
 
     @cached_property
     def _remainder(self) -> tuple[Jet, Jet]:
