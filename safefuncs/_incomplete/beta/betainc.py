@@ -14,13 +14,14 @@ from jax.typing import ArrayLike
 
 from safefuncs._core.elementwise import elementwise
 from safefuncs._core.jet import Jet, Support, powers_up_to, where
+from safefuncs._core.logarithms import log_any
 from safefuncs._core.tower import JointTower, Orders, Wanted
 from safefuncs._incomplete.beta.density import density
 from safefuncs._incomplete.beta.point import Point, ShapeSteps, shape_steps
-from safefuncs._incomplete.beta.tail import Tail
+from safefuncs._incomplete.beta.tail import LARGEST_POWER, Tail
 from safefuncs._methods.scaled_jet import per_unit
 
-_BOTH_SMALL_BELOW = 0.5
+_DEEP_REACH = 1 / 6  # the series cancels in third derivatives, long before the fraction is too slow
 
 
 def in_domain(a: Array, b: Array, x: Array) -> Array:
@@ -80,10 +81,16 @@ def _vanishing(orders: Orders, x: Array) -> Array:
 def _log_slope(lower: bool, support: Support, a: Array, b: Array, x: Array) -> Array:
     """The highest partial in the support of the slope in x of a tail's log."""
     orders, sign = support[-1], 1.0 if lower else -1.0
-    in_shapes = sum(orders[:2])
-    steps, both_small = shape_steps(in_shapes, a, b, x), jnp.maximum(a, b) < _BOTH_SMALL_BELOW
-    point = Point.at(support, a, b, x, steps=steps, by_position=both_small if in_shapes else None)
-    tail = Tail(point, lower)
+    steps, in_other = shape_steps(sum(orders[:2]), a, b, x), orders[lower]
+    if in_other or sum(orders[:2]) > 1:
+        # With two small shapes the series serves both ends, so that neither hazard is found from the other's mass.
+        log_power = jnp.where(x <= 0.5, a, b) * log_any(jnp.minimum(x, 1 - x))
+        both_small = (jnp.maximum(a, b) < 1) & (log_power > -LARGEST_POWER)
+        reach = _DEEP_REACH if in_other > 2 else 1
+        tail = Tail(Point.at(support, a, b, x, steps=steps, by_position=both_small, reach=reach), lower)
+    else:
+        tail = Tail(Point.at(support, a, b, x, steps=steps))
+    point = tail.point
     own, other, near, far = (point.a, point.b, point.x, point.y) if lower else (point.b, point.a, point.y, point.x)
     is_direct = tail.is_lower == lower
     # Where the tail starts the pole is split off, so that the partials that lack it do not have to cancel it.
@@ -102,7 +109,7 @@ def _log_slope(lower: bool, support: Support, a: Array, b: Array, x: Array) -> A
     mass = Jet(support, {**mass.terms, **tail.complement.terms})
     # Where a partial of the density is infinite at the other end, it outgrows the products of lower ones.
     large = jnp.where(jnp.isinf(f.term(orders)), f.partial(orders), (f / mass).partial(orders))
-    return sign * per_unit(jnp.where(is_direct | tail.is_nearly_all, direct, large), list(zip(steps, orders)))
+    return sign * per_unit(jnp.where(is_direct | tail.has_complement_hazard, direct, large), list(zip(steps, orders)))
 
 
 @elementwise(_betainc, highest=16)

@@ -41,13 +41,20 @@ class Point:
     """a, b, x and y = 1 - x as jets. The smaller of x and y is taken as exact.
 
     The jets count each shape in its own step. Where `by_position`, the shape whose end is nearer to x takes the part
-    of the smaller one.
+    of the smaller one. A `reach` below 1 shrinks the series' region, and the fraction goes deeper to cover it.
     """
 
     def __init__(
-        self, a: Array, b: Array, x: Jet, y: Array, steps: ShapeSteps = (), by_position: Array | None = None
+        self,
+        a: Array,
+        b: Array,
+        x: Jet,
+        y: Array,
+        steps: ShapeSteps = (),
+        by_position: Array | None = None,
+        reach: float = 1,
     ) -> None:
-        self.steps, self.by_position = steps or (1.0, 1.0), by_position
+        self.steps, self.reach = steps or (1.0, 1.0), reach
         self.a, self.b = Jet.linear(x.support, a, self.steps[0]), Jet.linear(x.support, b, None, self.steps[1])
         self.x, self.y = x, (-x).with_value(y)
         self.a_is_smaller = a <= b if by_position is None else jnp.where(by_position, x.value <= y, a <= b)
@@ -56,7 +63,7 @@ class Point:
         self.ratio = self.smaller / self.larger
         self.size = self.smaller / (self.ratio + 1)  # a b / (a + b)
         self.near = where(self.a_is_smaller, self.x, self.y)  # the distance to the smaller shape's end
-        self.in_series = in_series(self.smaller.value, self.larger.value, self.near.value)
+        self.in_series = in_series(self.smaller.value, self.larger.value, self.near.value, reach)
 
     @classmethod
     def at(cls, support: Support, a: Array, b: Array, x: Array, **options: Any) -> "Point":

@@ -35,8 +35,13 @@ class Leading(NamedTuple):
     correction: Jet
 
 
-def in_series(s: Array, b: Array, x: Array) -> Array:
-    return (s < 1) & (x * (b + _MARGIN(x)) <= EDGE(x))
+def is_near_end(b: Array, x: Array, reach: float = 1) -> Array:
+    """Whether x is too near 0 for the fraction of the upper tail."""
+    return x * (b + _MARGIN(x)) <= reach * EDGE(x)
+
+
+def in_series(s: Array, b: Array, x: Array, reach: float = 1) -> Array:
+    return (s < 1) & is_near_end(b, x, reach)
 
 
 def leading_term(s: Jet, b: Jet, x: Array) -> Leading:

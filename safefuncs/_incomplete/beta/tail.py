@@ -12,8 +12,8 @@ Those limits are float32's; the files have float64's. The series takes the tail 
 other two take the tail on the far side of x from (a + 1) / (a + b + 2), or for s < 1/2 the tail at the end that
 l governs. Every element does the work of all three, so no input is slower than another.
 
-With two small shapes, a tail's hazard hardly depends on the other tail's shape, although its mass does. For the
-derivatives of that hazard a point is made `by_position`: the series serves both ends, and the fraction either tail.
+A tail's hazard is nearly linear in the other tail's shape, and its derivatives cancel if it is found from the
+complement. So a tail that is `wanted` takes the fraction wherever that converges.
 
 The tail is held as exp(exponent) factor, so that its log survives an underflow. With a its own shape:
 
@@ -30,10 +30,14 @@ from safefuncs._core import accurate
 from safefuncs._core.exponentials import EXPREL_SERIES, expm1
 from safefuncs._core.jet import Jet, where
 from safefuncs._core.logarithms import log1p, log_any
+from safefuncs._elementary.removable.bernoulli import inv_exprel_nth
+from safefuncs._elementary.removable.logarithmic import log1p_ratio_nth
 from safefuncs._incomplete.beta.central import central_hazard, is_central
 from safefuncs._incomplete.beta.fraction import fraction_rest
 from safefuncs._incomplete.beta.point import Point
-from safefuncs._incomplete.beta.small_shape import series_sum
+from safefuncs._incomplete.beta.small_shape import is_near_end, series_sum
+
+LARGEST_POWER = 8.0  # of -s log(near), for `complement_hazard`
 
 
 def _log(jet: Jet) -> Jet:
@@ -43,13 +47,16 @@ def _log(jet: Jet) -> Jet:
 class Tail:
     """The lower tail where `is_lower`, and the upper one elsewhere. Its jets are in a, b and x, in that order."""
 
-    def __init__(self, point: Point, wants_lower: bool = True) -> None:
+    def __init__(self, point: Point, wanted: bool | None = None) -> None:
         self.point = point
         smaller, series = point.smaller, point.in_series
         by_shape = series | (smaller.value < 0.5)
         lower = jnp.where(by_shape, point.a_is_smaller == series, point.offset <= 0)
-        if point.by_position is not None:
-            lower = jnp.where(point.by_position & ~series, wants_lower, lower)
+        in_centre = is_central(smaller.value, point.size.value, point.gap.value)
+        if wanted is not None:
+            own, far, gap = (point.a, point.y, point.gap) if wanted else (point.b, point.x, -point.gap)
+            converges = (gap.value > -1) & ~is_near_end(own.value, far.value, point.reach)
+            lower = jnp.where(converges & ~series & ~in_centre, wanted, lower)
         self.is_lower = lower
 
         # From here on, the arguments are exchanged so that the tail is a lower one.
@@ -59,11 +66,11 @@ class Tail:
         self._own_shape, self.is_empty = a, x.value == 0
 
         # The divisor, from the fraction or from the uniform expansion.
-        self.rest = fraction_rest(1 / (a + 1), x, y, b * x, gap)
+        self.rest = fraction_rest(1 / (a + 1), x, y, b * x, gap, point.reach)
         fraction = gap + 1 + (b - 1) * x * self.rest
         skew = (1 - point.ratio) / (1 + point.ratio)  # (l - s) / (l + s)
         central = central_hazard(point.size, where(lower == point.a_is_smaller, skew, -skew), gap)
-        self._divisor = where(is_central(smaller.value, point.size.value, gap.value), central + central / a, fraction)
+        self._divisor = where(in_centre, central + central / a, fraction)
         self._scale = (smaller + smaller / a) / (point.ratio + 1)  # b (a + 1) / (a + b)
 
         # The series. 1 + s correction is the leading term's own such factor, times 1 + s sum.
@@ -106,28 +113,28 @@ class Tail:
         return logs.with_value(log_any((size + size / own.value) * factor.value))
 
     @cached_property
-    def is_nearly_all(self) -> Array:
-        """Whether the complement is small, and so proportional to the smaller shape."""
-        is_large = self.mass.value > 0.5
-        if self.point.by_position is not None:  # there the mass is small if the other shape is smaller still
-            is_large |= self.point.by_position & (self._exponent.value > -1.5) & ~self.is_empty
-        return self.point.in_series & is_large
+    def _log_base(self) -> Jet:
+        """`log_base`, with its derivatives in x."""
+        return self.point.leading.log_base + self.point.near.log(jnp.zeros_like(self.point.near.value))
 
     @cached_property
-    def _remainder(self) -> tuple[Jet, Jet]:
-        """Where `is_nearly_all`: the complement, and x^a y^b / B(a, b), each over size (larger + 1) / larger."""
-        point, leading = self.point, self.point.leading
-        log_base = leading.log_base + point.near.log(jnp.zeros_like(point.near.value))
-        exponent = log_base * point.smaller
-        power, share = exponent.relative_exp() * accurate.exp(exponent.value), point.larger / (point.larger + 1)
-        rise = exponent.apply(lambda k, value: EXPREL_SERIES(value, 1.5, k)) * log_base + self._correction * power
-        density = (leading.correction * point.smaller + 1) * power * self._decay * share
-        return 1 / (point.larger + 1) - rise * share, density
+    def has_complement_hazard(self) -> Array:
+        return self.point.in_series & ~self.is_empty & (self._exponent.value > -LARGEST_POWER)
 
     @cached_property
     def complement_hazard(self) -> Jet:
-        """`hazard` for the complement, where `is_nearly_all`."""
-        return self._remainder[1] / self._remainder[0]
+        """`hazard` for the complement, in the series: (1 - near)^l B / (L - B sum).
+
+        Here exp(s L) = s B(s, l) / near^s, and B = s L / expm1(s L), whose third derivative nearly vanishes. The factor
+        1 + s / l of exp(s L) stays apart if l is small.
+        """
+        s, larger, correction = self.point.smaller, self.point.larger, self.point.leading.correction
+        is_apart = larger.value < 0.25
+        length = -(self._log_base + correction * (correction * s).apply(log1p_ratio_nth))
+        length = length + where(~is_apart, (s / larger).apply(log1p_ratio_nth) / larger, 0.0)
+        damping, weight = (s * length).apply(inv_exprel_nth), where(is_apart, larger, 1.0)
+        divisor = (length - self._sum * damping) * weight + where(is_apart, damping + s * length, 0.0)
+        return self._decay * damping * weight / divisor
 
     @cached_property
     def _decay(self) -> Jet:
@@ -138,8 +145,14 @@ class Tail:
     def log_complement(self) -> Jet:
         mass, complement = self.mass.value, self.complement.value
         value = jnp.where(mass < 0.5, log1p(-mass), log_any(complement))
-        small = self._log_scale(self.point.larger, self._remainder[0])
-        return where(self.is_nearly_all, small, self.complement.log(value)).with_value(value)
+        # A small complement of the series is proportional to s. `rest` is it over size (l + 1) / l.
+        larger, log_base = self.point.larger, self._log_base
+        exponent = log_base * self.point.smaller
+        power = exponent.relative_exp() * accurate.exp(exponent.value)
+        rise = exponent.apply(lambda k, value: EXPREL_SERIES(value, 1.5, k)) * log_base + self._correction * power
+        rest = 1 / (larger + 1) - rise * (larger / (larger + 1))
+        is_small = self.point.in_series & (mass > 0.5)
+        return where(is_small, self._log_scale(larger, rest), self.complement.log(value)).with_value(value)
 
     @cached_property
     def hazard(self) -> Jet:

@@ -8,17 +8,15 @@ cancel unless the linear part is left out by hand.
                             and B = a L / expm1(a L) is the generating function of the Bernoulli numbers (DLMF 24.2.1)
 """
 
-from fractions import Fraction
-
 import jax.numpy as jnp
 from jax import Array
 
 from safefuncs._core import accurate
 from safefuncs._core.jet import Jet
 from safefuncs._core.logarithms import log_positive
-from safefuncs._core.series import Maclaurin
 from safefuncs._core.tower import Orders
 from safefuncs._elementary.removable.bernoulli import inv_exprel_nth
+from safefuncs._elementary.removable.logarithmic import log1p_ratio_nth
 from safefuncs._incomplete.gamma.fraction import looped_levels
 from safefuncs._incomplete.gamma.tail import series_sum
 from safefuncs._methods.continued_fractions import continued_fraction
@@ -27,7 +25,6 @@ from safefuncs._methods.scaled_jet import per_unit
 
 _FRACTION_FROM = 0.25
 _LARGEST_EXPONENT = 8.0  # of a L. Beyond it Q is nearly 1, and nothing cancels
-_LOG1PREL = Maclaurin(lambda m: Fraction((-1) ** m, m + 1))
 
 
 def upper_slope_partial(orders: Orders, a: Array, x: Array, is_central: Array, otherwise: Array) -> Array:
@@ -51,7 +48,7 @@ def _by_series(a: Jet, x: Array) -> Jet:
     """h / x, in units of x."""
     relative = Jet.of(a.orders, jnp.ones_like(x), None, 1.0)
     secant = reciprocal_gamma_secant(a)
-    length = -(secant * (a * secant).apply(lambda k, u: _LOG1PREL(u, 0.14, k))) - relative.log(log_positive(x))
+    length = -(secant * (a * secant).apply(log1p_ratio_nth)) - relative.log(log_positive(x))
     damping = (a * length).apply(inv_exprel_nth)
     hazard = (relative * -x).relative_exp(accurate.exp(-x)) * damping
     return hazard / (length - series_sum(a, relative * x, looped=True) * damping) / relative
