@@ -7,13 +7,15 @@ Numer. Anal. 41, 2021). Two kinds of row take another:
     a sum below 9/8     the other terms are summed alone, since they may be far below eps
 
 Where one probability p rounds to 1, the rules keep 1 - p from becoming a false zero. That of softmax takes
-its change from those of the others, and that of log_softmax reads 1 - p off its own result.
+its change from those of the others, and that of log_softmax reads 1 - p off its own result. A row of two
+is a logistic function of the difference, whose higher derivatives also keep their digits beside a tie.
 """
 
 from functools import partial
 from math import log
 from typing import Any
 
+import jax
 import jax.numpy as jnp
 from jax import Array, lax
 
@@ -25,8 +27,9 @@ from safefuncs._core.logarithms import log1p, log1p_near, log_any, log_positive
 from safefuncs._core.rules import Ruled
 from safefuncs._core.strong_zero import times
 from safefuncs._core.tower import Tower
+from safefuncs._methods.logistic import logistic_nth
 from safefuncs._reductions.axes import Axes
-from safefuncs._reductions.rows import first, largest, repaired, total
+from safefuncs._reductions.rows import first, is_pair, largest, repaired, total
 from safefuncs._reductions.tangents import dominant_from_others, dot
 
 _LEADS = -0.3  # a log probability that at most one element of a row can exceed
@@ -81,8 +84,26 @@ def softmax_along(axes: Axes, x: Array) -> Array:
     return repaired(p, jnp.isnan(first(p, axes)), with_infinities, x, axes, suits_all=True)
 
 
+@partial(Ruled, static=1)
+def _lead(axes: Axes, x: Array) -> Array:
+    """Each of a pair less the other. A pair with no terms gets an infinity, where the logistic function is flat."""
+    other = jnp.flip(x, axes)
+    return jnp.where(jnp.maximum(x, other) == -jnp.inf, x, below(other, x))
+
+
+@_lead.rule
+def _lead_change(axes: Axes, _: Any, args: Any, tangents: tuple[Array]) -> Array:
+    return tangents[0] - jnp.flip(tangents[0], axes)
+
+
+_logistic_slope = Tower(lambda k, x: logistic_nth(k + 1, x))
+
+
 @softmax_along.rule
-def _softmax_change(axes: Axes, p: Array, _: tuple[Array], tangents: tuple[Array]) -> Array:
+def _softmax_change(axes: Axes, p: Array, args: tuple[Array], tangents: tuple[Array]) -> Array:
+    if is_pair(p, axes):
+        lead, change = jax.jvp(partial(_lead, axes), args, tangents)
+        return times(change, _logistic_slope(lead))
     return dominant_from_others(times(tangents[0] - dot(*tangents, p, axes), p), p, axes)
 
 
@@ -114,6 +135,8 @@ def _probability_less_lead(k: int, log_p: Array) -> Array:
 
 @log_softmax_along.rule
 def _log_softmax_change(axes: Axes, log_p: Array, args: tuple[Array], tangents: tuple[Array]) -> Array:
+    if is_pair(log_p, axes):
+        return times(_lead_change(axes, log_p, args, tangents), jnp.flip(softmax_along(axes, *args), axes))
     tangent = times(*tangents, is_present(largest(lax.stop_gradient(*args), axes)))
     # In this order the large parts cancel before the small one joins, in either mode.
     small = dot(tangent, _probability_less_lead(log_p), axes)

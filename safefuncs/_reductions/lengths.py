@@ -13,14 +13,15 @@ import jax
 import jax.numpy as jnp
 from jax import Array, lax
 
-from safefuncs._core.double_word import rounded
+from safefuncs._core.double_word import leading_power, rounded
 from safefuncs._core.rules import Ruled
 from safefuncs._core.strong_zero import times
 from safefuncs._core.tower import Tower
 from safefuncs._elementary.products import divide_no_nan
 from safefuncs._reductions.axes import Axes
 from safefuncs._reductions.exponentials import below
-from safefuncs._reductions.rows import first, largest, repaired, total
+from safefuncs._reductions.halves import standardised_by_halves
+from safefuncs._reductions.rows import count, first, largest, repaired, total
 from safefuncs._reductions.tangents import dominant_from_others, dot
 from safefuncs._reductions.where import kept
 
@@ -120,13 +121,6 @@ def _polar_change(axes: Axes, p: float, result: Polar, _: tuple[Array], tangents
     return dot(*tangents, slope, axes), _turn(*tangents, direction, slope, length, axes)
 
 
-def count(keep: Array | None, x: Array, axes: Axes) -> Array:
-    """How many elements of each row are kept."""
-    if keep is None:
-        return jnp.asarray(prod(x.shape[axis] for axis in axes), x.dtype)
-    return total(kept(keep, jnp.ones_like(x)), axes)
-
-
 @partial(Ruled, static=1)
 def spread(axes: Axes, x: Array, keep: Array | None) -> Polar:
     """The root mean square of the kept elements' deviations from their mean, and the deviations' direction."""
@@ -162,8 +156,12 @@ def _spread_change(axes: Axes, result: Polar, args: tuple[Array, Array | None], 
     (deviation, direction), (x, keep) = result, args
     inverse_root = lax.rsqrt(count(keep, lax.stop_gradient(x), axes))
     tangent = times(kept(keep, tangents[0]), inverse_root)
-    centred = kept(keep, tangent - times(jnp.sum(tangent, axes, keepdims=True), jnp.square(inverse_root)))
-    return dot(tangent, direction, axes), _turn(centred, direction, direction, deviation, axes)
+    # The direction is the standardised x over sqrt(n). It is taken in a unit near the deviation, to stay in range.
+    size = lax.stop_gradient(deviation)
+    unit = jnp.where(size == 0, 0, 1 / leading_power(jnp.minimum(size, _sixteenths(15, size))))
+    standardised = partial(standardised_by_halves, axes, epsilon=(size == 0).astype(x.dtype), keep=keep)
+    turn = jax.jvp(standardised, (times(kept(keep, x), unit),), (times(tangent, unit),))[1]
+    return dot(tangent, direction, axes), kept(keep, turn)
 
 
 @partial(Ruled, static=2)

@@ -15,8 +15,7 @@ from safefuncs._core.logarithms import log1p, log_any
 from safefuncs._core.rules import Ruled
 from safefuncs._reductions.axes import Axes, Axis, checked_axes, dropped
 from safefuncs._reductions.exponentials import logsumexp_along
-from safefuncs._reductions.lengths import count
-from safefuncs._reductions.rows import largest, total
+from safefuncs._reductions.rows import count, largest, total
 from safefuncs._reductions.where import checked_where, kept
 
 

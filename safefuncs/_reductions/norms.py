@@ -17,7 +17,8 @@ from safefuncs._core.rules import keep_rules
 from safefuncs._core.spelling import spelt
 from safefuncs._core.strong_zero import times
 from safefuncs._reductions.axes import Axes, Axis, checked_axes, dropped, positional
-from safefuncs._reductions.lengths import count, extreme, polar, size_power, spread
+from safefuncs._reductions.lengths import extreme, polar, size_power, spread
+from safefuncs._reductions.rows import count
 from safefuncs._reductions.where import checked_where, kept
 
 Order = int | float | str | None

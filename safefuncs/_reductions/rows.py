@@ -9,6 +9,7 @@ import jax.numpy as jnp
 from jax import Array, lax
 
 from safefuncs._reductions.axes import Axes, positional
+from safefuncs._reductions.where import kept
 
 _SHORT = 8  # up to this many terms, elementwise code on slices is far faster than XLA's reduction
 
@@ -27,6 +28,10 @@ def _is_short(x: Array, axes: Axes) -> bool:
     return isinstance(length, int) and 0 < length <= _SHORT  # a symbolic length is no int
 
 
+def is_pair(x: Array, axes: Axes) -> bool:
+    return len(axes) == 1 and _is_short(x, axes) and x.shape[axes[0]] == 2
+
+
 def _fold(combine: Callable[[Array, Array], Array], x: Array, axes: Axes) -> Array:
     for axis in axes:
         x = reduce(combine, [lax.index_in_dim(x, i, axis) for i in range(x.shape[axis])])
@@ -41,6 +46,13 @@ def total(x: Array, axes: Axes) -> Array:
 def largest(x: Array, axes: Axes) -> Array:
     """The maximum, with its axes kept; -inf of nothing. In JAX 0.10 it may pass over a NaN."""
     return _fold(jnp.maximum, x, axes) if _is_short(x, axes) else jnp.max(x, axes, keepdims=True, initial=-jnp.inf)
+
+
+def count(keep: Array | None, x: Array, axes: Axes) -> Array:
+    """How many elements of each row are kept."""
+    if keep is None:
+        return jnp.asarray(prod(x.shape[axis] for axis in axes), x.dtype)
+    return total(kept(keep, jnp.ones_like(x)), axes)
 
 
 def first(x: Array, axes: Axes) -> Array:

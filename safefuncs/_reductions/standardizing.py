@@ -1,8 +1,7 @@
 """standardize: deviations from the mean, over the root of the variance plus epsilon.
 
 value          the mean is taken out twice, since the first one's rounding may be large beside the deviations
-derivatives    those of the same function, written in the gap between two halves of the row and the deviations within
-               each (the law of total variance). An outlier's result is nearly constant, and that form does not cancel
+derivatives    those of the same function in halves.py
 """
 
 from functools import partial
@@ -10,7 +9,7 @@ from typing import Any
 
 import jax
 import jax.numpy as jnp
-from jax import Array, lax
+from jax import Array
 from jax.typing import ArrayLike
 
 from safefuncs._core.arguments import Promotion, array_like
@@ -19,10 +18,7 @@ from safefuncs._core.rules import Ruled, jvp_in, nonzero
 from safefuncs._core.strong_zero import times
 from safefuncs._elementary.roots import reciprocal, sqrt
 from safefuncs._reductions.axes import Axes, Axis, checked_axes
-from safefuncs._reductions.lengths import count
-from safefuncs._reductions.rows import largest
-from safefuncs._reductions.tangents import dot
-from safefuncs._reductions.where import kept
+from safefuncs._reductions.halves import inverse_root, standardised_by_halves
 
 
 def _deviations(axes: Axes, x: Array, keep: Array | None) -> Array:
@@ -31,41 +27,15 @@ def _deviations(axes: Axes, x: Array, keep: Array | None) -> Array:
     return x
 
 
-def _inverse_root(variance: Array) -> Array:
-    return reciprocal(sqrt(jnp.where(variance == jnp.inf, jnp.nan, variance)))
-
-
-def _by_halves(axes: Axes, x: Array, epsilon: Array, keep: Array | None) -> Array:
-    """The standardised x, with each row split at the middle of its range, so that an outlier is a half of its own."""
-    fixed, n = lax.stop_gradient(x), count(keep, x, axes)
-    top, bottom = largest(kept(keep, fixed, -jnp.inf), axes), -largest(kept(keep, -fixed, -jnp.inf), axes)
-    is_upper = kept(keep, fixed, -jnp.inf) > 0.5 * top + 0.5 * bottom
-    n_upper = count(is_upper, fixed, axes)
-    offsets = x - jnp.where(is_upper, top, bottom)
-    upper = jnp.sum(kept(is_upper, offsets), axes, keepdims=True) / jnp.maximum(n_upper, 1)
-    lower = jnp.sum(kept(~is_upper, kept(keep, offsets)), axes, keepdims=True) / (n - n_upper)
-    # A lone element deviates by 0. Unless that is selected, cotangents that cancel swamp the gap's small one.
-    is_lone = kept(keep, jnp.where(is_upper, n_upper, n - n_upper)) == 1
-    within = jnp.where(is_lone, 0, offsets - jnp.where(is_upper, upper, lower))
-    gap, share = (top - bottom) + (upper - lower), n_upper / n
-
-    weight, per_gap = share * (1 - share), reciprocal(gap)
-    between, rest = times(weight * gap, gap), dot(kept(keep, within), within, axes) / n + epsilon
-    scale = _inverse_root(between + rest)
-    saturated = _inverse_root(weight + times(times(rest, per_gap), per_gap))
-    scaled_gap = jnp.where(between > rest, saturated, times(gap, scale))
-    return times(within, scale) + times(scaled_gap, is_upper.astype(x.dtype) - share)
-
-
 @partial(Ruled, static=1)
 def _standard(axes: Axes, x: Array, epsilon: Array, keep: Array | None) -> Array:
     x = _deviations(axes, x, keep)
-    return times(x, _inverse_root(jnp.mean(x * x, axes, keepdims=True, where=keep) + epsilon))
+    return times(x, inverse_root(jnp.mean(x * x, axes, keepdims=True, where=keep) + epsilon))
 
 
 @_standard.sparse_rule
 def _standard_change(axes: Axes, _: Array, args: tuple[Any, ...], tangents: tuple[Any, ...]) -> Array:
-    return jvp_in(partial(_by_halves, axes), args, nonzero(tangents[:2]))[1]
+    return jvp_in(partial(standardised_by_halves, axes), args, nonzero(tangents[:2]))[1]
 
 
 @partial(always_jit, static_argnums=(0, 1))
