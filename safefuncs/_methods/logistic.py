@@ -8,6 +8,7 @@ is the smaller there.
 
 from functools import cache
 from itertools import pairwise
+from math import exp, pi, tan
 
 import jax.numpy as jnp
 from jax import Array
@@ -30,7 +31,10 @@ def _polynomial_in_w(k: int) -> Polynomial:
 
 @cache
 def _roots_in_w(k: int) -> tuple[float, ...]:
-    """The roots of that polynomial, ascending. By Rolle's theorem, those of order k - 1 separate them."""
+    """The roots of that polynomial, ascending.
+
+    The term of the poles at x = i pi and -i pi peaks at pi cot(j pi / (k + 1)), and those points separate the roots.
+    """
     if k < 3:
         return ()
     coefficients = _polynomial_in_w(k).coefficients()
@@ -48,7 +52,8 @@ def _roots_in_w(k: int) -> tuple[float, ...]:
             low, high = (middle, high) if is_positive(middle) == starts_positive else (low, middle)
         return low
 
-    return tuple(bisect(*ends) for ends in pairwise([0.0, *_roots_in_w(k - 1), *[0.25] * (k % 2)]))
+    peaks = (pi / tan(j * pi / (k + 1)) for j in range(1, (k + 1) // 2 + 1))
+    return tuple(bisect(*ends) for ends in pairwise(exp(-x) / (1 + exp(-x)) ** 2 for x in peaks))
 
 
 def decay(x: Array) -> Array:
