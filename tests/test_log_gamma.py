@@ -49,6 +49,16 @@ def test_polygamma_at_any_order(n, traced, x64):
     assert_allclose(got, want, rtol=(n + 1) * 1e-14)
 
 
+@pytest.mark.parametrize(("n", "precision"), [(25, "float32"), (26, "float32"), (101, "float64"), (150, "float64")])
+def test_polygamma_midway_between_two_poles(n, precision):
+    """For odd n it is flat there, so no rounding of x excuses an error. At n = 150 each pole alone overflows."""
+    x = np.array([-2.5, -2.5001, -0.4999], precision)
+    with mp.workprec(1000):
+        want = [float(polygamma(n, mp.mpf(float(v)))) for v in x]
+    with jax.enable_x64(precision == "float64"):
+        assert_allclose(sf.polygamma(n, x)[1 - n % 2 :], want[1 - n % 2 :], rtol=4 * np.finfo(precision).eps)
+
+
 def test_polygamma_over_an_array_of_orders(dtype):
     """The orders lie on both sides of each power of two, where the repeated squaring gains a step or stops."""
     n = np.array([1, 2, 3, 6, 7, 14, 15, 16, 30, 31, 62, 63, 64, 120])[:, None]

@@ -11,7 +11,8 @@
 
 Derivatives are Gamma times Bell polynomials in the polygamma functions. 1 / Gamma is entire, so the poles
 of those would cancel; its zeros are factored out first, as a sine or, nearer 0, as a polynomial. On
-[-3, 5], where they cancel most, its higher derivatives come from Taylor series about the even integers.
+[-3, 5], where they cancel most, its higher derivatives come from Taylor series about the even integers. That range
+widens with the order.
 """
 
 from math import pi, sqrt
@@ -39,7 +40,7 @@ from safefuncs._methods import reciprocal_gamma
 
 _SATURATES_AT = ByPrecision(64.0, 320.0)  # even the square root of Gamma has overflowed here
 _RGAMMA_SERIES_FROM = 3
-_RGAMMA_SERIES_UP_TO = 12  # the highest order for which the tables are long enough
+_RGAMMA_HIGHEST = 32  # the tables are long enough for this order
 
 
 def _log_less_one(x: Array) -> Pair:
@@ -112,10 +113,10 @@ def rgamma_nth(k: int, x: Array) -> Array:
     factor = factor + factor * jnp.where(y < _SATURATES_AT(x), lost * gammaln_nth_positive(1, y), 0)
     total, scale = leibniz(zeros, relative_partials(log_smooth), (k,)), rounded(factor * root)
     result = jnp.where(reflected, rounded(total * scale) * root, rounded(total / scale) / root)
-    if _RGAMMA_SERIES_FROM <= k <= _RGAMMA_SERIES_UP_TO:
-        for centre, series in reciprocal_gamma.ABOUT_INTEGERS.items():
+    for centre, series in reciprocal_gamma.ABOUT_INTEGERS.items():
+        if k >= _RGAMMA_SERIES_FROM and (-2 <= centre <= 4 or k >= max(9, 2 * abs(centre))):
             result = jnp.where(abs(x - centre) <= 1, series(x - centre, 1, k), result)
-    return jnp.where(x == jnp.inf, 0, result)
+    return jnp.where(x == jnp.inf, 0, result if k <= _RGAMMA_HIGHEST else jnp.nan)
 
 
 def gammaln1p_nth(k: int, x: Array) -> Array:
@@ -146,7 +147,7 @@ def gamma(x: ArrayLike) -> Array:
     return _gamma(x)
 
 
-@elementwise(_rgamma, highest=32)
+@elementwise(_rgamma, highest=_RGAMMA_HIGHEST)
 def rgamma(x: ArrayLike) -> Array:
     """1 / Gamma(x), which is smooth on the whole real line, with zeros at 0 and the negative integers.
 

@@ -3,7 +3,8 @@
     x >= 0                   a fixed number of terms, then the Euler-Maclaurin tail (DLMF 25.11.43). One
                              length serves every n: where the tail converges badly it is negligible
     x < 0, small n           reflection (DLMF 5.15.6), with the derivative of cot as a polynomial in cot
-    x < 0, otherwise         the same, with that derivative as two more Hurwitz sums
+    x < 0, otherwise         the same, with that derivative as two more Hurwitz sums. Midway between
+                             two poles, their terms are taken together, as cosh or sinh
 
 n! enters as its (n+1)-th root, inside each power, so that nothing overflows before the result does.
 """
@@ -17,6 +18,9 @@ import numpy as np
 from jax import Array
 
 from safefuncs._core.double_word import rounded
+from safefuncs._core.exponentials import expm1
+from safefuncs._core.factors import times_constant
+from safefuncs._core.logarithms import log1p_near
 from safefuncs._core.series import ByPrecision, bernoulli, horner
 from safefuncs._core.trigonometry import PI
 from safefuncs._gamma.log_gamma import pi_cot_pi
@@ -25,6 +29,7 @@ from safefuncs._methods.polynomials import derivatives, variables
 DIRECT_TERMS = ByPrecision(5, 10)
 TAIL_TERMS = ByPrecision(4, 8)
 _LARGEST_COT_ORDER = 16  # beyond this the polynomial's coefficients approach float32's limit
+_MIDWAY = 2.0
 (_COT,) = variables(1)
 _cot_form = derivatives(_COT, 1 + _COT**2)  # up to sign
 
@@ -43,10 +48,20 @@ def polygamma_real(n: int, x: Array) -> Array:
         cot = pi_cot_pi(offset)
         periodic = horner(cot_derivative(n), cot * cot) * (1 if n % 2 else -cot)
     else:
-        near, far = _scaled_hurwitz(n, abs(offset)), _scaled_hurwitz(n, 1 - abs(offset))
-        odd_part = jnp.where(abs(offset) == 0.5, 0, jnp.where(jnp.isinf(near), near, near - far))
-        periodic = near + far if sign > 0 else -jnp.sign(offset) * odd_part
+        gap = 1 - 2 * abs(offset)
+        midway = (n + 1) * gap < _MIDWAY
+        near, far = (_scaled_hurwitz(n, jnp.where(midway, t + 1, t)) for t in (abs(offset), 1 - abs(offset)))
+        periodic = jnp.where(jnp.isinf(near), near, near + sign * far)
+        periodic = jnp.where(midway, _two_poles(n, gap) + jnp.where(jnp.isinf(near), 0, periodic), periodic)
+        periodic = periodic if sign > 0 else jnp.where(gap == 0, 0, -jnp.sign(offset) * periodic)
     return polygamma_of_sums(sign, x, periodic, mirrored)
+
+
+def _two_poles(n: int, gap: Array) -> Array:
+    """n! 2^s ((1 - gap)^-s + (-1)^s (1 + gap)^-s) for s = n + 1. As powers, each would be s / 2 roundings out."""
+    above, below = (expm1(-(n + 1) * log1p_near(t)) for t in (-gap, gap))
+    size = min(factorial(n) << (n + 1), 1 << 2200)  # more overflows with any gap
+    return times_constant(2 + above + below if n % 2 else above - below, size)
 
 
 def polygamma_of_sums(sign: int | Array, x: Array, periodic: Array, mirrored: Array) -> Array:

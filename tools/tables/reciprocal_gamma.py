@@ -7,7 +7,7 @@ from mpmath import mp
 from tools.fitting import Real
 
 TARGET = "safefuncs/_methods/reciprocal_gamma_tables.py"
-INTEGER_CENTRES = (0, -2, 2, 4)
+INTEGER_CENTRES = tuple(range(-16, 18, 2))
 SECANT_CENTRE = 0.5
 
 
@@ -39,10 +39,10 @@ def divided(coefficients: list[Real], constant: float) -> list[Real]:
 
 
 def tables() -> dict[str, Any]:
-    about_one = series(1, 52)
+    about_one = series(1, 88)
     first, *rest = series(1 + SECANT_CENTRE, 64)  # the last is below 1e-55
     return {
-        "ABOUT_ONE": about_one,
+        "ABOUT_ONE": about_one[:52],
         "INTEGER_CENTRES": INTEGER_CENTRES,
         "ABOUT_INTEGERS": [about_integer(centre, about_one) for centre in INTEGER_CENTRES],
         "SECANT_CENTRE": SECANT_CENTRE,
