@@ -57,7 +57,7 @@ def sin_over_z_nth(k: int, z: Array, sin: Array, cos: Array) -> Array:
     return jnp.where(abs(z) < radius, near, far)
 
 
-def _real_nth(k: int, x: Array) -> Array:
+def sinc_nth(k: int, x: Array) -> Array:
     if k == 0:
         x = abs(x)
         nearest = jnp.rint(x)
@@ -85,7 +85,7 @@ def _complex_nth(k: int, x: Array) -> Array:
 
 @Tower
 def _sinc(k: int, x: Array) -> Array:
-    return _complex_nth(k, x) if jnp.iscomplexobj(x) else _real_nth(k, x)
+    return _complex_nth(k, x) if jnp.iscomplexobj(x) else sinc_nth(k, x)
 
 
 @elementwise(_sinc, on_complex=True)

@@ -9,10 +9,11 @@ C(x, y) = Gamma(1 + x + y) / (Gamma(1 + x) Gamma(1 + y)) with x, y >= 0. For p <
     q < 0                pi sin(pi s) C(-p, -q) / (sin(pi p) sin(pi q))
 
 Derivatives of the logarithm are those of `log_poch`. Derivatives of B follow from them, except that a
-nearby zero is factored out first, and that mixed ones above -3/4 are in `beta_mixed.py`.
+nearby zero is factored out first, that mixed ones above -3/8 are in `beta_mixed.py`, and that those beside a pole
+which they cancel are in `beta_poles.py`.
 """
 
-from math import pi, sqrt
+from math import pi
 
 import jax.numpy as jnp
 from jax import Array
@@ -25,11 +26,13 @@ from safefuncs._core.logarithms import log_any
 from safefuncs._core.tower import Orders, Tower
 from safefuncs._core.trigonometry import sin_cos_pi
 from safefuncs._gamma.beta_mixed import mixed_partial_times_binomial
+from safefuncs._gamma.beta_poles import is_beside_pole, mixed_partial_by_integral, partial_beside_pole, suits_integral
 from safefuncs._gamma.binomial import log_binomial
 from safefuncs._gamma.reflection import Step, sin_cos_pi_of_sum
 from safefuncs._methods.split_exponentials import times_exp_keeping_poles
 
-_CANCELLED_BY_HAND_ABOVE = -0.75
+_CANCELLED_BY_HAND_ABOVE = -0.375
+_INTEGRAL_ORDERS = range(3, 9)  # higher ones peak too sharply for its nodes
 
 
 def betaln_nth(orders: Orders, a: Array, b: Array) -> Array:
@@ -72,33 +75,34 @@ def _factored(a: Array, b: Array, without_zero: Array | None = None) -> tuple[Ar
     return jnp.where(p == -jnp.inf, jnp.inf, factor), jnp.where(is_unscaled, 0, exponent)
 
 
-def _beside_cancelled_pole(x: Array, first: int, order: int) -> Array:
-    """x, kept sqrt(eps) away from the poles -n with first <= n < order.
-
-    The residue at -n is a polynomial of degree n in the other argument, so a partial of higher order in that
-    argument is smooth there. Its terms still have the pole, and this distance balances the two errors.
-    """
-    if first >= order:
-        return x
-    nearest, distance = jnp.rint(x), sqrt(jnp.finfo(x.dtype).eps)
-    too_close = (nearest <= -first) & (nearest > -order) & (abs(x - nearest) < distance)
-    return jnp.where(too_close, nearest + jnp.copysign(distance, x - nearest), x)
-
-
 def beta_nth(orders: Orders, a: Array, b: Array) -> Array:
     """A partial of beta."""
     if not any(orders):
         return times_exp_keeping_poles(*_factored(a, b))
-    near_axes = jnp.minimum(jnp.minimum(a, b), a + b) > _CANCELLED_BY_HAND_ABOVE
-    if all(orders):
-        a, b = (jnp.where(near_axes, x, _beside_cancelled_pole(x, 0, k)) for x, k in ((a, orders[1]), (b, orders[0])))
-    else:
+    result = _beta_partial(orders, a, b)
+    if sum(orders) == 1:
+        return result
+    first = 0 if all(orders) else 1  # a partial in one argument already cancels the other's pole at 0
+    cancels = (is_beside_pole(b, first, orders[0]) | is_beside_pole(a, first, orders[1])) & jnp.isfinite(a + b)
+    cancels &= ~(_is_near_axes(a, b) & all(orders))
+    result = jnp.where(cancels, partial_beside_pole(orders, a, b), result)
+    if all(orders) and sum(orders) in _INTEGRAL_ORDERS:
+        result = jnp.where(suits_integral(orders, a, b), mixed_partial_by_integral(orders, a, b), result)
+    return result
+
+
+def _is_near_axes(a: Array, b: Array) -> Array:
+    return jnp.minimum(jnp.minimum(a, b), a + b) > _CANCELLED_BY_HAND_ABOVE
+
+
+def _beta_partial(orders: Orders, a: Array, b: Array) -> Array:
+    if not all(orders):
         if not orders[0]:
             a, b, orders = b, a, orders[::-1]
         # The partials in a have a limit at the pole b = 0, which this floor reaches to working precision.
         info = jnp.finfo(a.dtype)
         floor = jnp.maximum(float(info.eps) / 256 * jnp.minimum(abs(a), 1), float(info.tiny))
-        b = jnp.where(abs(b) < floor, jnp.copysign(floor, b), _beside_cancelled_pole(b, 1, orders[0]))
+        b = jnp.where(abs(b) < floor, jnp.copysign(floor, b), b)
     steps = Step(a, b), Step(b, a)
     total = steps[0].end
     nearest_pole = jnp.minimum(*(abs(step.start.sin) for step in steps))
@@ -120,7 +124,7 @@ def beta_nth(orders: Orders, a: Array, b: Array) -> Array:
     if all(orders):
         sinc_a, sinc_b, sinc_s = (jnp.where(x < 0, sin_cos_pi(x)[0] / (pi * x), 1) for x in (a, b, a + b))
         by_hand = mixed_partial_times_binomial(orders, a, b) * (sinc_s / (sinc_a * sinc_b))
-        factor = jnp.where(near_axes, by_hand, factor)
+        factor = jnp.where(_is_near_axes(a, b), by_hand, factor)
     return jnp.where(exponent == -jnp.inf, 0, times_exp_keeping_poles(factor, exponent))
 
 

@@ -28,7 +28,7 @@ from safefuncs._gamma.polygamma import gammaln_nth_positive
 
 def mixed_partial_times_binomial(orders: Orders, a: Array, b: Array) -> Array:
     """A partial of B with both orders positive, times Gamma(1 + a + b) / (Gamma(1 + a) Gamma(1 + b))."""
-    sums_a, sums_b = _Sums(a, b), _Sums(b, a)
+    sums_a, sums_b = Sums(a, b), Sums(b, a)
 
     def log_gamma_ratio(lower: Orders) -> Array:
         i, j = lower
@@ -48,7 +48,7 @@ def mixed_partial_times_binomial(orders: Orders, a: Array, b: Array) -> Array:
     return leibniz(bracket, relative_partials(log_gamma_ratio), (orders[0] - 1, orders[1] - 1))
 
 
-class _Sums:
+class Sums:
     """Zpq(x), the sum over j >= 1 of (x + j)^-p (x + m + j)^-q."""
 
     def __init__(self, x: Array, m: Array) -> None:
