@@ -54,7 +54,7 @@ JAX's time over ours. One pass over memory, which reads an array and writes anot
 
 def _highest_order(spec: Spec, dtype: str, seed: int) -> int:
     if spec.typical:
-        return spec.order
+        return spec.order if spec.arity == 1 else 3
     has_turn = (list(BY_LABEL).index(spec.label) + seed) % _SECOND_ORDER_SHARE == 0
     return 2 if has_turn and dtype == "float32" else 1
 

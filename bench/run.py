@@ -36,9 +36,10 @@ LARGEST_FOR_UNBOUNDED = 1e7
 
 
 def errors(spec: Spec, dtype: str, options: argparse.Namespace) -> Iterator[Result]:
-    if options.untested_orders:
-        spec = replace(spec, order=options.max_order)
-    sample = Sample(spec, dtype, options.points, options.seed, options.max_order)
+    most = (4 if spec.arity == 1 else 2) if options.max_order is None else options.max_order
+    sample = Sample(
+        replace(spec, order=most) if options.untested_orders else spec, dtype, options.points, options.seed, most
+    )
     askable = np.ones(len(sample.points), bool)
     if any(part in spec.name for part in UNBOUNDED_IN_JAX):
         askable = abs(sample.points).max(axis=1) < LARGEST_FOR_UNBOUNDED
@@ -59,7 +60,8 @@ def errors(spec: Spec, dtype: str, options: argparse.Namespace) -> Iterator[Resu
 
 
 def times(spec: Spec, dtype: str, options: argparse.Namespace) -> Iterator[Result]:
-    yield from beside_jax(spec, dtype, options.size, min(TIMED_ORDERS, options.max_order + 1))
+    most = options.max_order
+    yield from beside_jax(spec, dtype, options.size, TIMED_ORDERS if most is None else min(TIMED_ORDERS, most + 1))
     if spec.find("scipy"):
         few = spec.everyday(dtype, min(options.size, 1 << 15))
         with suppress(*MISSING_RULE):
@@ -82,7 +84,7 @@ def main() -> None:
     parser.add_argument("names", nargs="*", help="functions (default: all)")
     parser.add_argument("--only", choices=MEASURES, help="measure one thing")
     parser.add_argument("--dtype", choices=report.DTYPES, help="use one dtype")
-    parser.add_argument("--max-order", type=int, default=4)
+    parser.add_argument("--max-order", type=int, help="default: 4 for a function of one argument, otherwise 2")
     parser.add_argument(
         "--untested-orders", action="store_true", help="go to --max-order even where the tests stop sooner"
     )

@@ -48,6 +48,7 @@ def pytest_addoption(parser):
 def pytest_configure(config):
     config.addinivalue_line("markers", "every_function: a composition check that no function skips")
     config.addinivalue_line("markers", "quick: a check that is not left to --shapes")
+    config.addinivalue_line("markers", "thorough: a check that only --thorough runs")
     if config.getoption("like_cuda"):
         cuda_arithmetic.enable()
 
@@ -63,7 +64,7 @@ def is_left_to_shapes(item):
 
 def left_out(config, items):
     turn = {spec.label: i + config.getoption("seed") for i, spec in enumerate(SPECS)}
-    rotating, dropped = defaultdict(list), set()
+    rotating, dropped = defaultdict(list), {item for item in items if item.get_closest_marker("thorough")}
     for item in items:
         parameters = item.callspec.params if hasattr(item, "callspec") else {}
         if item.path.name == "test_composition.py":

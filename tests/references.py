@@ -23,7 +23,9 @@ _KEPT_BITS = {"float32": 36, "float64": 52, "unit": 12}  # the rest are cleared,
 def default_order(spec, dtype):
     """The high orders, which are slow to compile, are left to the typical functions."""
     single, double = (4, 2) if spec.arity == 1 else (2, 1)
-    return spec.order if spec.typical else min(spec.order, single if dtype == "float32" else double)
+    if spec.typical:
+        return spec.order if spec.arity == 1 else 3
+    return single if dtype == "float32" else double
 
 
 def path_of(spec):

@@ -1,8 +1,13 @@
 """Every declared function against mpmath, by dtype, derivative order and region."""
 
+from functools import cache
+from itertools import groupby
+
 import pytest
 
+from bench.workers import BY_LABEL
 from safefuncs._validation.measure import Sample
+from safefuncs._validation.reference import multi_indices
 from safefuncs._validation.specs import SPECS
 from tests import references
 from tests.conftest import WITH_SHAPES
@@ -12,6 +17,27 @@ from tests.conftest import WITH_SHAPES
 def test_within_bound(spec, dtype, pytestconfig):
     sample = sample_of(spec, dtype, pytestconfig)
     assert_within_bound(spec, sample.score(together=not pytestconfig.getoption("thorough")))
+
+
+def high_partials(spec):
+    """The partials beyond order 2, in groups that take about a minute at most, so that slices of a run are even."""
+    if spec.arity > 1:
+        for order in range(3, spec.order + 1):
+            for _, group in groupby(multi_indices(spec.arity, order), lambda orders: orders[:-2]):
+                group = list(group)
+                yield pytest.param(spec, group, id=f"{spec.label}-from {''.join(map(str, group[0]))}")
+
+
+@pytest.mark.thorough
+@pytest.mark.parametrize(("spec", "partials"), [case for spec in SPECS for case in high_partials(spec)])
+def test_high_partials(spec, partials, dtype, pytestconfig):
+    sample = computed(spec.label, dtype, *map(pytestconfig.getoption, ("points", "seed")))
+    assert_within_bound(spec, sample.score(only=partials))
+
+
+@cache
+def computed(label, dtype, points, seed):
+    return Sample(BY_LABEL[label], dtype, points, seed)
 
 
 @pytest.mark.quick
@@ -26,7 +52,7 @@ def sample_of(spec, dtype, config, most=None):
     points, seed, thorough = map(config.getoption, ("points", "seed", "thorough"))
     if not thorough and (points, seed) == (references.POINTS, references.SEED):
         return references.stored(spec, dtype) or pytest.fail("run python -m tests.references")
-    order = spec.order if thorough else references.default_order(spec, dtype)
+    order = (spec.order if spec.arity == 1 else 2) if thorough else references.default_order(spec, dtype)
     return Sample(spec, dtype, points, seed, order if most is None else most)
 
 

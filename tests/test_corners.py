@@ -8,18 +8,34 @@ from safefuncs._validation.measure import Sample
 from safefuncs._validation.sampling import close_to, exactly, magnitudes, uniform
 from safefuncs._validation.specs import ONE_EACH
 
-TINY = magnitudes(1e-6, 1e-4)
+TINY, MIDDLE = magnitudes(1e-6, 1e-4), uniform(0.2, 0.8)
 OVER = [
-    ("log_betainc", (0, 1, 1), (TINY, TINY, uniform(0.2, 0.8))),
-    ("betaincinv", (2, 0, 0), (uniform(2e3, 4e3), magnitudes(1e6, 1e7), uniform(0.45, 0.55))),
-    ("beta", (2, 0), (uniform(3, 4), close_to(-1))),
-    ("logsumexp", (3, 0), (magnitudes(1e-7, 1e-5), exactly(0))),
-    ("rgamma", (12,), exactly(5.01, 5.1, 5.2)),
+    ("beta", (2, 2), (exactly(-2.3375175), exactly(-2.47343802))),
+    ("log_gammainc", (4, 0), (exactly(1.01860452), exactly(0.816450417))),
 ]
 HELD = [
+    ("beta", (2, 0), (uniform(3, 4), close_to(-1))),
+    ("beta", (1, 1), (uniform(-9, -1), magnitudes(1e-7, 1e-2, 0))),
+    ("beta", (2, 2), (uniform(-0.9, 0.9), uniform(-0.9, -0.5))),
+    ("rgamma", (12,), exactly(5.01, 5.1, 5.2)),
+    ("rgamma", (20,), uniform(-9, 9)),
+    ("logsumexp", (3, 0), (magnitudes(1e-7, 1e-5), exactly(0))),
+    ("log_softmax", (3, 0), (magnitudes(1e-7, 1e-5), exactly(0))),
+    ("std", (0, 2), (magnitudes(1e-6, 1e-3), uniform(1, 9))),
+    ("log_gammainc", (0, 4), (magnitudes(1e-9, 1e-7), magnitudes(5e-11, 1e-10))),
     ("log_gammaincc", (2, 1), (magnitudes(0.1, 100), magnitudes(10, 1e12))),
+    ("log_gammaincc", (3, 1), (magnitudes(1e-10, 2), magnitudes(1e-12, 20))),
+    ("betainc", (0, 3, 1), (uniform(0.1, 2), uniform(1e12, 3e12), magnitudes(1e-13, 1e-12))),
+    ("log_betainc", (0, 1, 1), (TINY, TINY, MIDDLE)),
+    ("log_betainc", (0, 3, 1), (uniform(1.5, 2.5), uniform(0.5, 1.1), uniform(0.6, 0.99))),
+    ("betaincinv", (2, 0, 0), (magnitudes(10, 1e7), magnitudes(1e7, 1e9), uniform(0.45, 0.55))),
     ("log_stdtr", (2, 1), (magnitudes(0.1, 100), magnitudes(1, 1e10, -1))),
+    ("log_stdtr", (0, 4), (magnitudes(1e3, 1e4), uniform(-1.5, -1))),
     ("iv_ratio", (3, 0), (uniform(1, 30), magnitudes(10, 1e8))),
+    ("iv_ratio", (3, 0), (uniform(0.9, 1.1), uniform(9, 14))),
+    ("log_hyp0f1", (3, 1), (uniform(0.05, 1.2), magnitudes(20, 1e7))),
+    ("log_kv", (4, 0), (uniform(0.5, 2), uniform(0.3, 0.9))),
+    ("matern", (4, 0), (uniform(1.5, 9), magnitudes(0.05, 0.75))),
 ]
 KNOWN = pytest.mark.xfail(raises=AssertionError, reason="the family's page gives this limit")
 
@@ -27,7 +43,7 @@ KNOWN = pytest.mark.xfail(raises=AssertionError, reason="the family's page gives
 @pytest.mark.parametrize(
     ("name", "orders", "region"),
     [*(pytest.param(*case, marks=KNOWN) for case in OVER), *HELD],
-    ids=[case[0] for case in OVER + HELD],
+    ids=[f"{name}-{''.join(map(str, orders))}" for name, orders, _ in OVER + HELD],
 )
 def test_within_bound(name, orders, region):
     spec = next(spec for spec in ONE_EACH if spec.name == name)

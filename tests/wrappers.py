@@ -37,12 +37,13 @@ DISCRETE = {
 
 def _method(name):
     distribution, method = name.split(".")
-    declare = partial(Spec, f"scipy.stats.{name}", order=2, bound=32)
+    declare = partial(Spec, f"scipy.stats.{name}", bound=32)
     if distribution in DISCRETE:
         counts, shapes = DISCRETE[distribution]
         return declare({"everyday": shapes}, call=lambda f, *args: f(*counts, *args, 2))
     first, *shapes = CONTINUOUS[distribution]
-    return declare({"everyday": (FRACTION if method in ("ppf", "isf") else first, *shapes, LOC, SCALE)})
+    # Higher orders are those of a declared kernel at (x - loc) / scale, and there are up to 105 of them.
+    return declare({"everyday": (FRACTION if method in ("ppf", "isf") else first, *shapes, LOC, SCALE)}, order=2)
 
 
 def _density(log_spec):
@@ -53,17 +54,17 @@ def _density(log_spec):
 
 def _of_complex(name):
     regions = {"everyday": (uniform(-8, 8), uniform(-3, 3)), "near zero": (magnitudes(1e-9, 1, 0),) * 2}
-    return Spec(f"{name}[complex]", regions, order=2, bound=32, call=lambda f, x, y: f(x + 1j * y), complex_valued=True)
+    return Spec(f"{name}[complex]", regions, bound=32, call=lambda f, x, y: f(x + 1j * y), complex_valued=True)
 
 
 def _of_parts(name, formula):
-    return Spec(name, PLANE, order=2, strict=True, call=lambda f, x, y: f(lax.complex(x, y)), formula=formula)
+    return Spec(name, PLANE, strict=True, call=lambda f, x, y: f(lax.complex(x, y)), formula=formula)
 
 
 WRAPPERS = [
     *(_method(name) for name in DEFINITIONS if "." in name),
     *(_density(spec) for spec in SPECS if any(name in spec.label for name in ("multinomial", "dirichlet", "wishart"))),
-    Spec("iv", FIRST_KIND, order=2, bound=32),
+    Spec("iv", FIRST_KIND, bound=32),
     _of_parts("angle", lambda x, y: mp.atan2(y, x)),
     _of_parts("absolute", mp.hypot),
     *(_of_complex(name) for name in ("sinc", "exprel")),

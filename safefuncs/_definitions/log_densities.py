@@ -1,6 +1,7 @@
 """The log densities in mpmath, as the textbook writes them, and continued between the counts."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any
 
 from safefuncs._definitions.gamma import betaln, log_comb, multigammaln
@@ -58,8 +59,13 @@ def norm(x: Any, scale: Any = 1) -> Any:
     return -((x / scale) ** 2) / 2 - mp.log(scale * mp.sqrt(2 * mp.pi))
 
 
+@lru_cache(64)
+def _ndtr(x: Any, bits: int) -> Any:
+    return mp.ncdf(x)
+
+
 def normal_mass(a: Any, b: Any) -> Any:
-    return mp.ncdf(-a) - mp.ncdf(-b) if a > -b else mp.ncdf(b) - mp.ncdf(a)
+    return _ndtr(-a, mp.prec) - _ndtr(-b, mp.prec) if a > -b else _ndtr(b, mp.prec) - _ndtr(a, mp.prec)
 
 
 def truncnorm(x: Any, a: Any, b: Any, scale: Any = 1) -> Any:

@@ -78,9 +78,9 @@ class Sample:
     def indices(self, order: int) -> list[Orders]:
         return multi_indices(self.points.shape[1], order)
 
-    def score(self, together: bool = True) -> list[Cell]:
-        """The cells of our function, for every partial up to this sample's order."""
-        f, wanted = self.spec.function(), self.wanted
+    def score(self, together: bool = True, only: list[Orders] | None = None) -> list[Cell]:
+        """The cells of our function, for these partials or for every one up to this sample's order."""
+        f, wanted = self.spec.function(), only or self.wanted
 
         def partials_of(g: Callable[..., Any]) -> list[np.ndarray]:
             return self.evaluate_together(g, wanted) if together else [self.evaluate(g, orders) for orders in wanted]
@@ -109,6 +109,9 @@ class Sample:
         """The worst error in each region, of the values `got` for one partial."""
         want, moved = (table[self.wanted.index(orders)] for table in self.references)
         errors = error_in_units(got.astype(want.dtype, casting="same_kind"), want, moved, self.dtype, sum(orders))
+        if self.spec.may_overflow and sum(orders) > 2:
+            peers = self.references[0][[sum(other) == sum(orders) for other in self.wanted]]
+            errors[~np.isfinite(got) & (abs(peers).max(axis=0) > np.finfo(self.dtype).max / 2)] = 0
         found = []
         for region in dict.fromkeys(self.regions.tolist()):
             i = np.where(self.regions == region, errors, -1).argmax()

@@ -32,6 +32,7 @@ class Spec:
         call: applies the function, or another library's, to the real arguments, and picks one of its results.
         valid: rejects drawn points that lie outside the domain.
         oscillates: the error is also held to the amplitude, where rounding a large argument would excuse any.
+        may_overflow: from order 3 on, where one partial overflows, those of its order may be infinite or NaN.
         complex_valued: `call` gives a complex result, whose error is measured by modulus.
         typical: whether the tests run their costliest checks on this function by default.
         formula: what `call` gives, in mpmath, if `call` cannot be applied to the function's definition.
@@ -45,6 +46,7 @@ class Spec:
     call: Callable[..., Any] = lambda f, *args: f(*args)
     valid: Callable[..., Any] = lambda *args: True
     oscillates: bool = False
+    may_overflow: bool = False
     complex_valued: bool = False
     typical: bool = False
     formula: Callable[..., Any] | None = None

@@ -15,8 +15,8 @@ SCALED = {
 ORDINARY = {**LINE, "large": magnitudes(80, 1e6), "seams": seams(1, 2, 3, 4, 8)}
 
 
-def spherical(n: int, regions: dict[str, Any], order: int) -> Spec:
-    return Spec(f"spherical_jn[n={n}]", regions, order=order, call=lambda f, x: f(n, x), oscillates=True)
+def spherical(n: int, regions: dict[str, Any]) -> Spec:
+    return Spec(f"spherical_jn[n={n}]", regions, call=lambda f, x: f(n, x), oscillates=True)
 
 
 SPECS = [
@@ -27,6 +27,6 @@ SPECS = [
     Spec("j0", {**ORDINARY, "first zero": close_to(2.404825557695773)}, oscillates=True),
     Spec("j1", {**ORDINARY, "first zero": close_to(3.8317059702075125)}, oscillates=True),
     Spec("jinc", ORDINARY, order=8, typical=True, oscillates=True),
-    spherical(2, {**ORDINARY, "a zero of order 0": close_to(3.141592653589793)}, 4),
-    spherical(60, {"everyday": uniform(40, 59), "below": uniform(1, 40), "above": uniform(59, 200)}, 1),
+    spherical(2, {**ORDINARY, "a zero of order 0": close_to(3.141592653589793)}),
+    spherical(60, {"everyday": uniform(40, 59), "below": uniform(1, 40), "above": uniform(59, 200)}),
 ]

@@ -41,7 +41,7 @@ SECOND_KIND = {
 
 
 def declare(label: str, regions: dict[str, Any], **options: Any) -> Spec:
-    return Spec(label, regions, order=2, bound=32, **options)
+    return Spec(label, regions, bound=32, **options)
 
 
 # The three forms of each kind share a kernel, so the scaled one carries the whole set of regions.

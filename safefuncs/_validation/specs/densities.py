@@ -9,7 +9,7 @@ from safefuncs._definitions.precision import mp
 from safefuncs._validation.sampling import close_to, exactly, magnitudes, seams, uniform
 from safefuncs._validation.spec import Spec
 
-density = partial(Spec, order=2, bound=32)
+density = partial(Spec, bound=32)
 
 MODEST, ANY = uniform(0.5, 20), magnitudes(1e-6, 1e9)
 SMALL, HUGE = magnitudes(1e-6, 1), magnitudes(1e4, 1e12)
@@ -79,7 +79,6 @@ SPECS = [
             "series seams": (MODEST, seams(1 / 4.5, 1 / 5, 1 / 8.5, 1 / 9)),
             "quadrature seams": (seams(1, 25), exactly(0.5)),
         },
-        order=3,
         call=lambda f, mu, phi: f(7, mu, phi),
         typical=True,
     ),
@@ -102,9 +101,8 @@ SPECS = [
             "mode": (MILLION, MILLION),
             "seams": (MODEST, seams(1, 2)),
         },
-        order=3,
     ),
-    density("scipy.stats.chi2.logpdf", {"everyday": (MODEST, MODEST), "mode": (MILLION, MILLION)}, order=1),
+    density("scipy.stats.chi2.logpdf", {"everyday": (MODEST, MODEST), "mode": (MILLION, MILLION)}),
     density(
         "scipy.stats.beta.logpdf",
         {
@@ -134,7 +132,6 @@ SPECS = [
             "near normal": (uniform(-8, 8), HUGE),
             "seams": (seams((ROOT_TWO - 1) ** 0.5), seams(1)),
         },
-        order=3,
     ),
     density(
         "scipy.stats.norm.logpdf",
@@ -157,7 +154,6 @@ SPECS = [
             "right tail": (uniform(20.1, 21), uniform(19.9, 20.1), uniform(21, 22)),
             "left tail": (uniform(-21, -20.1), uniform(-22, -21), uniform(-20.1, -19.9)),
         },
-        order=1,
     ),
     density(
         "scipy.stats.beta.logsf[a=2]",
@@ -167,7 +163,6 @@ SPECS = [
             "ends": (MODEST, close_to(1, -1)),
             "tiny": (MODEST, magnitudes(1e-12, 0.01)),
         },
-        order=1,
         call=lambda f, b, x: f(x, 2, b),
         formula=lambda b, x: b * mp.log1p(-x) + mp.log1p(b * x),
     ),

@@ -8,6 +8,7 @@ BETA = {
     "beside whole": (close_to(2), close_to(1), FRACTION),
     "small a": (magnitudes(1e-8, 1), magnitudes(1e-3, 100), magnitudes(1e-4, 1)),
     "small b": (magnitudes(1e-3, 100), magnitudes(1e-8, 1), close_to(1, -1)),
+    "both small": (magnitudes(1e-6, 1), magnitudes(1e-6, 1), FRACTION),
     "tiny x": (magnitudes(1e-2, 3), SHAPE, magnitudes(1e-18, 1e-3)),
     "huge b": (magnitudes(0.1, 30), uniform(1e12, 3e12), magnitudes(1e-13, 2e-11)),
     "large": (uniform(2900, 3100), uniform(8800, 9200), uniform(0.235, 0.265)),
@@ -28,6 +29,7 @@ BETA_QUANTILE = {
     "small shapes": (magnitudes(0.05, 1), magnitudes(0.05, 10), uniform(0.2, 0.8)),
     "large shapes": (magnitudes(20, 400), magnitudes(20, 400), FRACTION),
     "huge b": (magnitudes(0.3, 30), magnitudes(1e4, 1e9), FRACTION),
+    "lopsided": (uniform(2e3, 4e3), magnitudes(1e6, 1e7), uniform(0.45, 0.55)),
     "lower tail": (SHAPE, SHAPE, magnitudes(1e-30, 1e-3)),
     "curvature near overflow": (exactly(12.7398481), exactly(13.1622858), exactly(2.42437509e-21)),
     "upper tail": (SHAPE, SHAPE, close_to(1, -1)),
@@ -41,12 +43,12 @@ STUDENT_QUANTILE = {
 }
 
 SPECS = [
-    Spec("betainc", BETA, order=2, bound=32),
-    Spec("betaincc", BETA, order=1, bound=32),
-    Spec("log_betainc", BETA, order=2, bound=32),
-    Spec("log_betaincc", BETA, order=2, bound=32),
-    Spec("betaincinv", BETA_QUANTILE, order=2, bound=32),
-    Spec("stdtr", STUDENT, order=2, bound=32),
-    Spec("log_stdtr", STUDENT, order=2, bound=32),
-    Spec("stdtrit", STUDENT_QUANTILE, order=2, bound=32),
+    Spec("betainc", BETA, bound=32),
+    Spec("betaincc", BETA, bound=32),
+    Spec("log_betainc", BETA, bound=32, may_overflow=True),
+    Spec("log_betaincc", BETA, bound=32, may_overflow=True),
+    Spec("betaincinv", BETA_QUANTILE, bound=32),
+    Spec("stdtr", STUDENT, bound=32),
+    Spec("log_stdtr", STUDENT, bound=32),
+    Spec("stdtrit", STUDENT_QUANTILE, bound=32),
 ]

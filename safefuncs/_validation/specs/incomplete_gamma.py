@@ -26,10 +26,10 @@ QUANTILES = {
 
 
 SPECS = [
-    Spec("gammainc", PLANE, order=2, bound=32),
-    Spec("gammaincc", PLANE, order=2, bound=32),
-    Spec("log_gammainc", PLANE, order=2, bound=32),
-    Spec("log_gammaincc", PLANE, order=2, bound=32),
-    Spec("gammaincinv", QUANTILES, order=2, bound=32),
-    Spec("gammainccinv", QUANTILES, order=2, bound=32),
+    Spec("gammainc", PLANE, bound=32),
+    Spec("gammaincc", PLANE, bound=32),
+    Spec("log_gammainc", PLANE, bound=32),
+    Spec("log_gammaincc", PLANE, bound=32),
+    Spec("gammaincinv", QUANTILES, bound=32),
+    Spec("gammainccinv", QUANTILES, bound=32),
 ]

@@ -40,23 +40,20 @@ SPECS = [
     Spec(
         "polygamma[n=3]",
         {"everyday": uniform(0.1, 20), "wide": magnitudes(1e-6, 1e8), "negative": uniform(-30, 0)},
-        order=2,
         call=lambda f, x: f(3, x),
     ),
     Spec(
         "polygamma[n=24]",
         {"everyday": uniform(1, 60), "wide": magnitudes(0.1, 1e4), "negative": uniform(-30, 0)},
-        order=1,
         call=lambda f, x: f(24, x),
     ),
     Spec(
         "polygamma[array n]",
         {"everyday": uniform(0.1, 20), "wide": magnitudes(1e-20, 1e20), "negative": uniform(-30, 0)},
-        order=2,
         call=lambda f, x: f(jnp.full_like(x, 2, dtype="int32"), x),
         formula=lambda x: polygamma(2, x),
     ),
     Spec("multigammaln[d=3]", above(3), order=8, call=lambda f, a: f(a, 3), typical=True),
-    Spec("multigammaln[d=50]", above(50), order=2, call=lambda f, a: f(a, 50)),
-    Spec("multidigamma", above(2), order=2, call=lambda f, a: f(a, 2)),
+    Spec("multigammaln[d=50]", above(50), call=lambda f, a: f(a, 50)),
+    Spec("multidigamma", above(2), call=lambda f, a: f(a, 2)),
 ]

@@ -40,7 +40,6 @@ SPECS = [
             "apart": (uniform(0, 50), uniform(-50, 0)),
             "seam": (seams(0.7), exactly(0)),
         },
-        order=2,
     ),
     Spec(
         "xlogy",
@@ -50,7 +49,6 @@ SPECS = [
             "one": (uniform(-8, 8), close_to(1)),
             "wide": (magnitudes(1e-30, 1e30, 0), magnitudes(1e-30, 1e30)),
         },
-        order=2,
         strict=True,
     ),
     Spec(
@@ -61,10 +59,9 @@ SPECS = [
             "edge": (uniform(-8, 8), close_to(-1, 1)),
             "wide": (magnitudes(1e-30, 1e30, 0), magnitudes(1, 1e30)),
         },
-        order=2,
         strict=True,
     ),
     Spec("entr", {**UNIT, "large": magnitudes(1, 1e30)}, strict=True),
-    Spec("rel_entr", QUADRANT, order=2, strict=True),
-    Spec("kl_div", QUADRANT, order=2),
+    Spec("rel_entr", QUADRANT, strict=True),
+    Spec("kl_div", QUADRANT),
 ]

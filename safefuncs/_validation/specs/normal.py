@@ -67,7 +67,6 @@ SPECS = [
             "far": (magnitudes(60, 1e6), magnitudes(60, 1e6)),
             "seams": (exactly(*[-0.5] * 3, *[2.875] * 3), seams(0.5, 3.125)),
         },
-        order=3,
         valid=lambda a, b: a < b,
     ),
 ]

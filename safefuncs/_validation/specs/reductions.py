@@ -14,6 +14,7 @@ from safefuncs._validation.spec import Spec
 LOGITS = {
     "everyday": (uniform(-8, 8), uniform(-8, 8)),
     "tie": (exactly(0, 3), exactly(0, 3)),
+    "beside a tie": (magnitudes(1e-20, 0.1, 0), magnitudes(1e-20, 0.1, 0)),
     "dominant": (exactly(0), uniform(-80, -1)),
     "seam": (exactly(0), close_to(-2.0794415416798357)),  # a sum of 9/8
     "offset": (uniform(990, 1010), uniform(990, 1010)),
@@ -62,48 +63,47 @@ def deviation(x: Any, y: Any) -> Any:
 FIRST, LAST = (..., 0), (..., -1)
 
 SPECS = [
-    Spec("logaddexp", LOGITS, order=3),
+    Spec("logaddexp", LOGITS),
     Spec("logaddexp2", LOGITS),
     Spec(
         "logmeanexp",
-        {**LOGITS, "near zero": (magnitudes(1e-20, 0.1, 0),) * 2},
-        order=2,
+        LOGITS,
         call=along(),
         formula=lambda x, y: max(x, y) + mp.log1p(mp.expm1(-abs(x - y)) / 2),
     ),
     Spec(
         "standardize",
         {"everyday": VECTORS["everyday"], "large": (magnitudes(1e3, 1e4), magnitudes(1e3, 1e4, -1))},
-        order=2,
         call=lambda f, x, y: f(vector(x, y, jnp.zeros_like(x)), epsilon=0.25)[FIRST],
         formula=lambda x, y: (2 * x - y) / 3 / mp.hypot(deviation(x, y), 0.5),
     ),
     Spec(
         "standardize[two]",
         {"everyday": VECTORS["everyday"], "large": (magnitudes(1e3, 1e6), magnitudes(1e3, 1e6, -1))},
-        order=2,
         call=lambda f, x, y: f(vector(x, y), epsilon=0.25)[FIRST],
         formula=lambda x, y: (x - y) / mp.hypot(x - y, 1),
     ),
-    Spec("logsumexp", LOGITS, order=2, call=along(), typical=True, formula=logaddexp),
-    Spec("logsumexp[weights]", WEIGHTED, order=2, call=weighted, formula=lambda a, b: mp.log1p(b * mp.exp(a))),
-    Spec("logcumsumexp", LOGITS, order=2, call=along(LAST), formula=logaddexp),
-    NeuralSpec("softmax", LOGITS, order=2, call=along(FIRST), formula=lambda x, y: mp.sigmoid(x - y)),
-    NeuralSpec("log_softmax", LOGITS, order=2, call=along(FIRST), formula=lambda x, y: -mp.log1p(mp.exp(y - x))),
-    Spec("norm", VECTORS, order=2, strict=True, call=along(), formula=mp.hypot),
+    Spec("logsumexp", LOGITS, call=along(), typical=True, formula=logaddexp),
+    Spec("logsumexp[weights]", WEIGHTED, call=weighted, formula=lambda a, b: mp.log1p(b * mp.exp(a))),
+    Spec("logcumsumexp", LOGITS, call=along(LAST), formula=logaddexp),
+    NeuralSpec("softmax", LOGITS, call=along(FIRST), formula=lambda x, y: mp.sigmoid(x - y)),
+    NeuralSpec("log_softmax", LOGITS, call=along(FIRST), formula=lambda x, y: -mp.log1p(mp.exp(y - x))),
+    Spec("norm", VECTORS, strict=True, may_overflow=True, call=along(), formula=mp.hypot),
     Spec(
         "vector_norm[ord=3]",
         VECTORS,
-        order=2,
+        may_overflow=True,
         call=along(ord=3),
         formula=lambda x, y: mp.cbrt(abs(x) ** 3 + abs(y) ** 3),
     ),
-    Spec("normalize", VECTORS, order=1, strict=True, call=along(FIRST), formula=lambda x, y: x / mp.hypot(x, y)),
+    Spec(
+        "normalize", VECTORS, strict=True, may_overflow=True, call=along(FIRST), formula=lambda x, y: x / mp.hypot(x, y)
+    ),
     Spec(
         "std",
-        {name: VECTORS[name] for name in ("everyday", "huge", "tiny")},
-        order=1,
+        VECTORS,
         strict=True,
+        may_overflow=True,
         call=lambda f, x, y: f(vector(x, y, jnp.zeros_like(x)), axis=-1),
         formula=deviation,
     ),

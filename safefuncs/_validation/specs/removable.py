@@ -62,7 +62,7 @@ SPECS = [
     ),
     Spec("langevin", {**WIDE, "seams": seams(*LANGEVIN_SEAMS)}, strict=True),
     Spec("log1prel", {**ABOVE_MINUS_ONE, "seams": seams(-0.5, 1, 1.5, 2, 2.5)}, strict=True),
-    Spec("log1pmx", {**ABOVE_MINUS_ONE, "seams": seams(-2 / 3, 2)}, order=3, strict=True),
+    Spec("log1pmx", {**ABOVE_MINUS_ONE, "seams": seams(-2 / 3, 2)}, strict=True),
     Spec("cosm1", {**WIDE, "zeros": close_to(2 * pi)}, strict=True, oscillates=True),
     Spec("atanc", {**WIDE, "seams": seams(*(sqrt(k) for k in range(1, 5)))}, strict=True),
     Spec(
@@ -77,8 +77,8 @@ SPECS = [
             "seams": seams(3, 4, 5, 6),
         },
     ),
-    Spec("boxcox", box_cox_regions(0), order=3),
-    Spec("boxcox1p", box_cox_regions(1), order=2),
+    Spec("boxcox", box_cox_regions(0)),
+    Spec("boxcox1p", box_cox_regions(1)),
     Spec("inv_boxcox", INVERSE_BOX_COX, 2, valid=lambda y, p: p * y > -1),
     Spec("inv_boxcox1p", INVERSE_BOX_COX, 2, valid=lambda y, p: p * y > -1),
 ]

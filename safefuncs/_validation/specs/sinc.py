@@ -22,7 +22,6 @@ SPECS = [
     Spec(
         "multiply_no_nan",
         {"everyday": (uniform(-8, 8), uniform(-8, 8)), "zero": (exactly(0, 2, 0), exactly(3, 0, 0))},
-        order=2,
         strict=True,
         typical=True,
     ),
