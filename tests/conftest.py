@@ -49,6 +49,10 @@ def pytest_configure(config):
     config.addinivalue_line("markers", "every_function: a composition check that no function skips")
     config.addinivalue_line("markers", "quick: a check that is not left to --shapes")
     config.addinivalue_line("markers", "thorough: a check that only --thorough runs")
+    # Compiling is over half of a first run. A later one compiles only the programs that have changed.
+    jax.config.update("jax_compilation_cache_dir", str(config.cache.mkdir("xla")))
+    jax.config.update("jax_persistent_cache_min_compile_time_secs", 0)
+    config.addinivalue_line("filterwarnings", "ignore:Error reading persistent")  # another worker is still writing it
     if config.getoption("like_cuda"):
         cuda_arithmetic.enable()
 
