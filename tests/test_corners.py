@@ -7,6 +7,7 @@ import pytest
 from safefuncs._validation.measure import Sample
 from safefuncs._validation.sampling import close_to, exactly, magnitudes, uniform
 from safefuncs._validation.specs import ONE_EACH
+from tests.wrappers import LOC, SCALE, WRAPPERS
 
 TINY, MIDDLE = magnitudes(1e-6, 1e-4), uniform(0.2, 0.8)
 OVER = [
@@ -31,6 +32,11 @@ HELD = [
     ("betaincinv", (2, 0, 0), (magnitudes(10, 1e7), magnitudes(1e7, 1e9), uniform(0.45, 0.55))),
     ("log_stdtr", (2, 1), (magnitudes(0.1, 100), magnitudes(1, 1e10, -1))),
     ("log_stdtr", (0, 4), (magnitudes(1e3, 1e4), uniform(-1.5, -1))),
+    ("scipy.stats.t.logsf", (1, 0, 0, 1), (magnitudes(1, 1e9), uniform(1, 20), LOC, SCALE)),
+    ("scipy.stats.norm.logcdf", (3, 0, 1), (magnitudes(2, 1e4, -1), LOC, SCALE)),
+    ("scipy.stats.gamma.logsf", (2, 0, 0, 1), (magnitudes(1, 1e6), uniform(0.5, 20), LOC, SCALE)),
+    ("scipy.stats.gamma.logcdf", (1, 0, 0, 1), (magnitudes(1e-9, 9), uniform(0.5, 20), exactly(0), SCALE)),
+    ("scipy.stats.beta.logcdf", (1, 0, 0, 0, 1), (magnitudes(1e-9, 1), *[uniform(0.5, 20)] * 2, exactly(0), SCALE)),
     ("iv_ratio", (3, 0), (uniform(1, 30), magnitudes(10, 1e8))),
     ("iv_ratio", (3, 0), (uniform(0.9, 1.1), uniform(9, 14))),
     ("log_hyp0f1", (3, 1), (uniform(0.05, 1.2), magnitudes(20, 1e7))),
@@ -46,7 +52,7 @@ KNOWN = pytest.mark.xfail(raises=AssertionError, reason="the family's page gives
     ids=[f"{name}-{''.join(map(str, orders))}" for name, orders, _ in OVER + HELD],
 )
 def test_within_bound(name, orders, region):
-    spec = next(spec for spec in ONE_EACH if spec.name == name)
+    spec = next(spec for spec in (*WRAPPERS, *ONE_EACH) if spec.name == name)
     sample = Sample(replace(spec, regions={"known": region}, order=sum(orders)), "float32", 24)
     (cell,) = sample.cells(orders, sample.evaluate(spec.function(), orders))
     assert cell.error <= spec.limit(cell.order), cell

@@ -1,7 +1,7 @@
 """Each wrapper against its definition. By default `--seed` picks one in `SHARE`, through first order."""
 
 from safefuncs._validation.measure import Sample
-from tests.wrappers import WRAPPERS
+from tests.wrappers import CONTINUOUS, WRAPPERS
 
 SHARE = 12
 
@@ -12,8 +12,16 @@ def pytest_generate_tests(metafunc):
     metafunc.parametrize("precision", ["float32", "float64"] if thorough else ["float32"])
 
 
+def is_its_own(orders):
+    """Beyond order 2, what a method adds to its declared kernel: the chain rule through (x - loc) / scale."""
+    x, *shapes, loc, scale = orders
+    return sum(orders) < 3 or (not any(shapes) and not loc) or (x, sum(shapes), loc, scale) == (1, 1, 1, 1)
+
+
 def test_within_bound(spec, precision, pytestconfig):
     points, seed, thorough = map(pytestconfig.getoption, ("points", "seed", "thorough"))
-    cells = Sample(spec, precision, points, seed, None if thorough else 1).score()
+    sample = Sample(spec, precision, points, seed, None if thorough else 1)
+    has_scale = "." in spec.name and spec.name.split(".")[2] in CONTINUOUS
+    cells = sample.score(only=list(filter(is_its_own, sample.wanted)) if has_scale else None)
     failures = [cell for cell in cells if cell.error > spec.limit(cell.order)]
     assert not failures, "\n".join(map(str, failures))

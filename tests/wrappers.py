@@ -42,8 +42,7 @@ def _method(name):
         counts, shapes = DISCRETE[distribution]
         return declare({"everyday": shapes}, call=lambda f, *args: f(*counts, *args, 2))
     first, *shapes = CONTINUOUS[distribution]
-    # Higher orders are those of a declared kernel at (x - loc) / scale, and there are up to 105 of them.
-    return declare({"everyday": (FRACTION if method in ("ppf", "isf") else first, *shapes, LOC, SCALE)}, order=2)
+    return declare({"everyday": (FRACTION if method in ("ppf", "isf") else first, *shapes, LOC, SCALE)})
 
 
 def _density(log_spec):

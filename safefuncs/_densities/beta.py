@@ -16,6 +16,7 @@ from safefuncs._core.tower import Orders
 from safefuncs._densities.beta_kernel import component_term, nearest_edge, shape_slope, total_term
 from safefuncs._densities.distribution import Distribution, Edge, is_positive_finite
 from safefuncs._densities.gamma_kernel import SADDLE_FROM
+from safefuncs._densities.power_tails import beta_lower
 from safefuncs._densities.saddle import excess_over_share, log_nth
 from safefuncs._densities.siblings import sibling
 from safefuncs._gamma.beta_function import betaln
@@ -116,5 +117,5 @@ def ppf(q: ArrayLike, a: ArrayLike, b: ArrayLike, loc: ArrayLike = 0, scale: Arr
 
 pdf = sibling(logpdf, "pdf", _BETA.density)
 sf = sibling(cdf, "sf", _BETA.tail(betaincc, 1, 0))
-logcdf = sibling(cdf, "logcdf", _BETA.tail(log_betainc, -jnp.inf, 0))
+logcdf = sibling(cdf, "logcdf", _BETA.tail(log_betainc, -jnp.inf, 0, beta_lower))
 logsf = sibling(cdf, "logsf", _BETA.tail(log_betaincc, 0, -jnp.inf))

@@ -10,8 +10,10 @@ from jax import Array
 
 from safefuncs._core import accurate
 from safefuncs._core.double_word import quotient
+from safefuncs._core.jet import Jet, powers_up_to
 from safefuncs._core.strong_zero import times
-from safefuncs._core.tower import Orders, Tower, forward_partial
+from safefuncs._core.tower import Orders, Tower, forward_partial, raised
+from safefuncs._densities.power_tails import Remainder
 from safefuncs._densities.saddle import log_nth
 from safefuncs._elementary.exponential import exp
 from safefuncs._elementary.powers import power
@@ -68,10 +70,16 @@ class Distribution:
 
         return Tower(shifted)
 
-    def of_standardized(self, function: Callable[..., Array], outside: tuple[float, float] | None = None) -> Tower:
+    def of_standardized(
+        self,
+        function: Callable[..., Array],
+        outside: tuple[float, float] | None = None,
+        remainder: Remainder | None = None,
+    ) -> Tower:
         """The tower of function((x - loc) / scale, *shapes), for a function that is made of towers.
 
         `outside` gives the values below and above a support that starts at loc, where `function` is not used.
+        A log tail has a `remainder` in power_tails.py.
         """
 
         def scaled(y: Array, *parameters: Array) -> Array:
@@ -81,11 +89,23 @@ class Distribution:
             below, above = (jnp.full_like(result, value) for value in outside)
             return jnp.where(self.inside(y, *parameters), result, jnp.where(y < 0, below, above))
 
-        return self.tower(lambda orders, *args: forward_partial(scaled, orders, *args))
+        def nth(orders: Orders, *args: Array) -> Array:
+            result = forward_partial(scaled, orders, *args)
+            if remainder is None or not (orders[0] and orders[-1]):
+                return result
+            support = powers_up_to(raised(orders, 0, -1))
+            y, *shapes, scale = (Jet.variable(support, i, arg) for i, arg in enumerate(args))
+            holds, slope = remainder(y / scale, *shapes)
+            mixed = (slope / scale).partial()
+            return jnp.where(holds & self.inside(*args) & jnp.isfinite(mixed), mixed, result)
 
-    def tail(self, function: Callable[..., Array], below: float, above: float = jnp.nan) -> Tower:
+        return self.tower(nth)
+
+    def tail(
+        self, function: Callable[..., Array], below: float, above: float = jnp.nan, remainder: Remainder | None = None
+    ) -> Tower:
         """`of_standardized` for a function that takes the shapes first, as the incomplete functions do."""
-        return self.of_standardized(lambda z, *shapes: function(*shapes, z), (below, above))
+        return self.of_standardized(lambda z, *shapes: function(*shapes, z), (below, above), remainder)
 
     def quantile(self, function: Callable[..., Array]) -> Tower:
         """The tower of loc + scale function(q, *shapes), for a function that is made of towers."""

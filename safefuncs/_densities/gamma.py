@@ -10,6 +10,7 @@ from jax.typing import ArrayLike
 from safefuncs._core.elementwise import elementwise
 from safefuncs._densities.distribution import Distribution, is_positive_finite
 from safefuncs._densities.gamma_kernel import gamma_edge, gamma_nth
+from safefuncs._densities.power_tails import gamma_lower, gamma_upper
 from safefuncs._densities.siblings import sibling
 from safefuncs._incomplete.gamma.distribution import gammainc, gammaincc, log_gammainc, log_gammaincc
 from safefuncs._incomplete.gamma.quantile import gammaincinv
@@ -60,5 +61,5 @@ def ppf(q: ArrayLike, a: ArrayLike, loc: ArrayLike = 0, scale: ArrayLike = 1) ->
 
 pdf = sibling(logpdf, "pdf", GAMMA.density)
 sf = sibling(cdf, "sf", GAMMA.tail(gammaincc, 1))
-logcdf = sibling(cdf, "logcdf", GAMMA.tail(log_gammainc, -jnp.inf))
-logsf = sibling(cdf, "logsf", GAMMA.tail(log_gammaincc, 0))
+logcdf = sibling(cdf, "logcdf", GAMMA.tail(log_gammainc, -jnp.inf, remainder=gamma_lower))
+logsf = sibling(cdf, "logsf", GAMMA.tail(log_gammaincc, 0, remainder=gamma_upper))

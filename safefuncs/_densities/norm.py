@@ -15,6 +15,7 @@ from safefuncs._core.elementwise import elementwise
 from safefuncs._core.logarithms import log_positive
 from safefuncs._core.tower import Orders
 from safefuncs._densities.distribution import Distribution, is_positive_finite
+from safefuncs._densities.power_tails import mirrored, normal_lower
 from safefuncs._densities.saddle import log_nth
 from safefuncs._densities.siblings import sibling
 from safefuncs._gamma.log_gamma import HALF_LOG_TWO_PI
@@ -73,6 +74,6 @@ def ppf(q: ArrayLike, loc: ArrayLike = 0, scale: ArrayLike = 1) -> Array:
 
 pdf = sibling(logpdf, "pdf", _NORMAL.density, on_complex=jax_norm.pdf)
 sf = sibling(cdf, "sf", _NORMAL.of_standardized(lambda z: ndtr(-z)))
-logcdf = sibling(cdf, "logcdf", _NORMAL.of_standardized(log_ndtr))
-logsf = sibling(cdf, "logsf", _NORMAL.of_standardized(lambda z: log_ndtr(-z)))
+logcdf = sibling(cdf, "logcdf", _NORMAL.of_standardized(log_ndtr, remainder=normal_lower))
+logsf = sibling(cdf, "logsf", _NORMAL.of_standardized(lambda z: log_ndtr(-z), remainder=mirrored(normal_lower)))
 isf = sibling(ppf, "isf", _NORMAL.quantile(lambda q: -ndtri(q)))

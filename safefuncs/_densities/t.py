@@ -9,6 +9,7 @@ from jax.typing import ArrayLike
 
 from safefuncs._core.elementwise import elementwise
 from safefuncs._densities.distribution import Distribution, is_positive_finite
+from safefuncs._densities.power_tails import mirrored, student_lower
 from safefuncs._densities.siblings import sibling
 from safefuncs._densities.t_kernel import t_nth
 from safefuncs._incomplete.beta.stdtrit import stdtrit
@@ -58,5 +59,5 @@ def ppf(q: ArrayLike, df: ArrayLike, loc: ArrayLike = 0, scale: ArrayLike = 1) -
 
 pdf = sibling(logpdf, "pdf", _T.density)
 sf = sibling(cdf, "sf", _T.of_standardized(lambda z, df: stdtr(df, -z)))
-logcdf = sibling(cdf, "logcdf", _T.of_standardized(lambda z, df: log_stdtr(df, z)))
-logsf = sibling(cdf, "logsf", _T.of_standardized(lambda z, df: log_stdtr(df, -z)))
+logcdf = sibling(cdf, "logcdf", _T.of_standardized(lambda z, df: log_stdtr(df, z), remainder=student_lower))
+logsf = sibling(cdf, "logsf", _T.of_standardized(lambda z, df: log_stdtr(df, -z), remainder=mirrored(student_lower)))

@@ -34,7 +34,7 @@ from safefuncs._methods.log1pmx import log1pmx_small
 from safefuncs._methods.recurrences import hypergeometric_sum
 
 _SMALL_DF = 0.5
-_FAR, _FAR_TERMS = 0.25, ByPrecision(13, 28)
+FAR, _FAR_TERMS = 0.25, ByPrecision(13, 28)
 # Each derivative of the log magnifies the error of 1/2 less the central mass, so the tail takes over sooner.
 _LOG_REACH = ByPrecision((1.0, 0.75, 0.5), (1.0, 0.55, 0.375))
 
@@ -139,14 +139,6 @@ class Student:
         """t times the density, over `mass`."""
         return where(self.in_tail, 2 * self._share, 2 / 3) * self._fraction
 
-    def far_hazard(self) -> Jet:
-        """`hazard` for x < _FAR, as df / 2F1(a + 1/2, 1; a + 1; x) (DLMF 8.17.8), whose curvature in df is small."""
-        count, zero = _FAR_TERMS(self.x.value) + 2 * sum(self.x.orders), Jet(self.x.support, {})
-        rest = hypergeometric_sum(
-            lambda n: (1 - 1 / (self.df + 2 * n)) * self.x, lambda n: 1.0, zero, count, self.x.value
-        )
-        return self.df / (rest + 1)
-
     def _scaled(self, jet: Jet) -> Jet:
         power = accurate.exp(self._exponent.value)
         return jet.map(lambda term: times(term, power))
@@ -155,6 +147,12 @@ class Student:
         """The distribution function at t, or at -t where `negative`, as a jet in df alone."""
         base = jnp.where(self.in_tail, (~negative).astype(self.t.value.dtype), 0.5)
         return where(self.in_tail == negative, self.mass, -self.mass) + base
+
+
+def far_series(df: Jet, x: Jet) -> Jet:
+    """2F1(a + 1/2, 1; a + 1; x) - 1, for x < FAR. The tail's hazard is df over 1 plus this (DLMF 8.17.8)."""
+    count, zero = _FAR_TERMS(x.value) + 2 * sum(x.orders), Jet(x.support, {})
+    return hypergeometric_sum(lambda n: (1 - 1 / (df + 2 * n)) * x, lambda n: 1.0, zero, count, x.value)
 
 
 def _mirrored(derivative: Array, k: int, t: Array) -> Array:
@@ -196,7 +194,9 @@ def _log_stdtr(orders: Orders, df: Array, t: Array) -> Array:
     if k:
         f = student.density
         swept = Jet.from_gradient(t, f.constant(0), where(t < 0, -f, f))
-        hazard = where(student.x.value < _FAR, student.far_hazard(), student.hazard) if i > 1 else student.hazard
+        hazard = student.hazard
+        if i > 1:  # in this form its small curvature in df does not cancel
+            hazard = where(student.x.value < FAR, student.df / (far_series(student.df, student.x) + 1), hazard)
         direct, other = hazard / student.t, f / Jet(f.support, {**swept.terms, **cumulative.terms})
         normal = student.t.with_value(abs(t))
     else:

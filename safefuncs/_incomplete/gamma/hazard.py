@@ -34,14 +34,16 @@ def upper_slope_partial(orders: Orders, a: Array, x: Array, is_central: Array, o
     in_fraction = (x >= jnp.maximum(_FRACTION_FROM, a - 1)) & (x < jnp.inf) & ~is_central
     in_series = (x < _FRACTION_FROM) & (a <= 1) & (x > 0) & (a * log_positive(x) > -_LARGEST_EXPONENT)
     result = jnp.where(in_series, -per_unit(_by_series(shape, x).partial(), [(x, orders[1])]), otherwise)
-    return jnp.where(in_fraction, -_by_fraction(shape, Jet.of(below, x, None, 1.0)).partial(), result)
+    return jnp.where(in_fraction, -hazard_rest(shape, Jet.of(below, x, None, 1.0)).partial(), result)
 
 
-def _by_fraction(a: Jet, x: Jet) -> Jet:
+def hazard_rest(a: Jet, x: Jet, least_x: float = _FRACTION_FROM) -> Jet:
     """h / x, less the part 1 - (a - 1) / x."""
-    gap, levels = x - a, looped_levels(x.value, sum(a.orders) + 1, _FRACTION_FROM)
+    gap, levels = x - a, looped_levels(x.value, sum(a.orders) + 1, least_x)
     zero = Jet.zero(a.orders)
-    return continued_fraction(lambda n: (a - n) * n, lambda n: gap + (2 * n + 1), zero, levels, gap.value) / x
+    return (
+        continued_fraction(lambda n: (a - n) * n, lambda n: gap + (2 * n + 1), zero, levels, gap.value, looped=True) / x
+    )
 
 
 def _by_series(a: Jet, x: Array) -> Jet:

@@ -1,0 +1,70 @@
+"""The slopes of the log tails, less their pole c / z, where a tail has a factor z^c.
+
+With z = y / scale that factor's log, c (log y - log scale), has no mixed partial in y and the scale. The chain rule
+finds that by cancellation, so those partials are taken from what remains of the slope. Each function here gives where
+it holds, and that remainder as a jet.
+
+    gamma, lower tail    the fraction of `_incomplete/gamma/fraction.py`, less its first level
+    gamma, upper tail    Legendre's fraction, likewise (DLMF 8.9.2)
+    beta, lower tail     the fraction of `_incomplete/beta/fraction.py`, likewise
+    Student's t          the hypergeometric series (DLMF 8.17.8), less its first term
+    normal               Laplace's fraction (DLMF 7.9.1), less its second level
+"""
+
+from collections.abc import Callable
+
+from jax import Array
+
+from safefuncs._core.jet import Jet
+from safefuncs._core.series import ByPrecision
+from safefuncs._incomplete.beta.fraction import fraction_rest
+from safefuncs._incomplete.beta.student import FAR, far_series
+from safefuncs._incomplete.gamma.hazard import hazard_rest
+from safefuncs._methods.continued_fractions import Term, continued_fraction
+
+Remainder = Callable[..., tuple[Array, Jet]]  # of the jets of z and the shapes
+
+_DEPTH = ByPrecision(18, 48)
+
+
+def _fraction(numerator: Term[Jet], denominator: Term[Jet], first: int, like: Jet) -> Jet:
+    levels = range(_DEPTH(like.value) + 2 * sum(like.orders), first - 1, -1)
+    return continued_fraction(numerator, denominator, Jet.zero(like.orders), levels, like.value, looped=True)
+
+
+def gamma_lower(z: Jet, a: Jet) -> tuple[Array, Jet]:
+    gap = a + 1 - z
+    return gap.value > z.value, -a / (a + 1 + _fraction(lambda n: z * n, lambda n: gap + n, 1, gap))
+
+
+def gamma_upper(z: Jet, a: Jet) -> tuple[Array, Jet]:
+    return z.value > 2 * a.value + 1, -hazard_rest(a, z, least_x=1) - 1
+
+
+def beta_lower(z: Jet, a: Jet, b: Jet) -> tuple[Array, Jet]:
+    y, inverse = 1 - z, 1 / (a + 1)
+    rest = fraction_rest(inverse, z, y, b * z, a * y - b * z)
+    share = (-inverse).with_value(a.value * inverse.value)
+    return 2 * z.value * (a.value + b.value + 2) < a.value + 1, (rest - 1) * (b - 1) * share / y
+
+
+def student_lower(z: Jet, df: Jet) -> tuple[Array, Jet]:
+    ratio = df / z / z
+    x = (-1 / (ratio + 1)).with_value(ratio.value / (ratio.value + 1))
+    rest = far_series(df, x)
+    return (z.value < 0) & (x.value < FAR), rest * df / (rest + 1) / z
+
+
+def normal_lower(z: Jet) -> tuple[Array, Jet]:
+    rest = _fraction(lambda n: z.constant(n), lambda n: -z, 2, z)
+    return z.value < -2.5, rest / (rest - z) / z - z
+
+
+def mirrored(remainder: Remainder) -> Remainder:
+    """For the other tail of a symmetric distribution."""
+
+    def of_other(z: Jet, *shapes: Jet) -> tuple[Array, Jet]:
+        holds, slope = remainder(-z, *shapes)
+        return holds, -slope
+
+    return of_other
