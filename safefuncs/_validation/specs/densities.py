@@ -163,6 +163,7 @@ SPECS = [
             "ends": (MODEST, close_to(1, -1)),
             "tiny": (MODEST, magnitudes(1e-12, 0.01)),
         },
+        order=2,  # beyond it the unit needs a as an argument, as it is for `log_betaincc` and the method's own tests
         call=lambda f, b, x: f(x, 2, b),
         formula=lambda b, x: b * mp.log1p(-x) + mp.log1p(b * x),
     ),
