@@ -10,6 +10,7 @@ from safefuncs._validation.specs import ONE_EACH
 from tests.wrappers import LOC, SCALE, WRAPPERS
 
 TINY, MIDDLE = magnitudes(1e-6, 1e-4), uniform(0.2, 0.8)
+LARGEST = uniform(1e38, 3e38)  # whose reciprocals underflow
 OVER = [
     ("beta", (2, 2), (exactly(-2.3375175), exactly(-2.47343802))),
     ("log_gammainc", (4, 0), (exactly(1.01860452), exactly(0.816450417))),
@@ -18,6 +19,9 @@ HELD = [
     ("beta", (2, 0), (uniform(3, 4), close_to(-1))),
     ("beta", (1, 1), (uniform(-9, -1), magnitudes(1e-7, 1e-2, 0))),
     ("beta", (2, 2), (uniform(-0.9, 0.9), uniform(-0.9, -0.5))),
+    ("betaln", (1, 0), (uniform(0.3, 9), LARGEST)),
+    ("log_gammaincc", (0, 1), (magnitudes(1, 1e37), LARGEST)),
+    ("log_kv", (0, 1), (LARGEST, LARGEST)),
     ("rgamma", (12,), exactly(5.01, 5.1, 5.2)),
     ("rgamma", (20,), uniform(-9, 9)),
     ("logsumexp", (3, 0), (magnitudes(1e-7, 1e-5), exactly(0))),

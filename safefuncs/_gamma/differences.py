@@ -77,9 +77,11 @@ def _value(a: Array, m: Array) -> Array:
 
 
 def _slope(a: Array, m: Array) -> Array:
+    log_ratio = log1p_finite(m / (a + 1))
+    m = jnp.minimum(m, float(jnp.finfo(a.dtype).max) / 16)  # the rest has reached its limit, and 1 / m would underflow
     near, far = 1 / (a + 1), 1 / (a + 1 + m)
     remainder = 0.5 - rational_slope(stirling_tables.SLOPE_FAR(a), near, far, 2)
-    return log1p_finite(m / (a + 1)) + (m * far) * near * remainder + rounded(m / (a + m)) / a
+    return log_ratio + (m * far) * near * remainder + rounded(m / (a + m)) / a
 
 
 def _higher(k: int, a: Array, m: Array) -> Array:

@@ -9,6 +9,7 @@ import jax.numpy as jnp
 from jax import Array
 
 from safefuncs._bessel.real_order.amplitude import FIRST_KIND, amplitude, held_line
+from safefuncs._core.double_word import rounded
 from safefuncs._core.factors import times_each
 from safefuncs._core.jet import Jet
 from safefuncs._core.logarithms import log1p, log_positive
@@ -44,10 +45,13 @@ def _eta_less_x(v: Jet, x: Jet) -> Jet:
     peak = log1p(ratio * (1 + half_tanh.value))  # arcsinh(v / x)
     peak = jnp.where(huge, peak + log(8), peak)
     # eta - x and arcsinh(v / x) are built from their partial derivatives, which have no cancellation.
-    per_x, direction = x.reciprocal(x[0, 1]), v[1, 0]
-    angle = Jet.from_gradient(peak, w.reciprocal(order[1, 0]), -(order / w * per_x).constant_in(0))
+    shrink = jnp.where(x.value > 2.0**120, 0.125, jnp.ones_like(x.value))  # or 1 / x would underflow
+    per_x, direction = (x * shrink).map(rounded).reciprocal(x[0, 1]), v[1, 0]
+    angle = Jet.from_gradient(peak, w.reciprocal(order[1, 0]), -(order / w * per_x * shrink).constant_in(0))
     return Jet.from_gradient(
-        v.value * (half_tanh.value - peak), angle * -direction, (v * half_tanh * per_x).constant_in(0)
+        v.value * (half_tanh.value - peak),
+        angle * -direction,
+        ((v * shrink).map(rounded) * half_tanh * per_x).constant_in(0),
     )
 
 

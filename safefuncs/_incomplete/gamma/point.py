@@ -69,7 +69,10 @@ def point_at(support: Support, a: Array, x: Array, gap: Array, log: Array, steps
     value = jnp.where(near, -gap * relative.value * curvature.value, jnp.where(jnp.isinf(gap), -jnp.inf, far))
     exponent, logs = _logarithms(support, a, log, a_step, relative_step)
     if (0, 1) in support:
-        slope = jnp.where(x == jnp.inf, -x_step, -gap * relative_step)
+        # The reciprocal of an x near the largest float underflows.
+        slope = jnp.where(
+            relative_step == 0, (rounded(0.25 * a) / rounded(0.25 * x) - 1) * x_step, -gap * relative_step
+        )
         exponent = Jet(support, {**exponent.terms, (0, 1): slope})
     ratio = position / where(a > 1, shape, 1.0)
     relative_x = Jet.linear(support, jnp.ones_like(x), None, relative_step)
