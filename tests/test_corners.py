@@ -22,6 +22,8 @@ HELD = [
     ("betaln", (1, 0), (uniform(0.3, 9), LARGEST)),
     ("log_gammaincc", (0, 1), (magnitudes(1, 1e37), LARGEST)),
     ("log_kv", (0, 1), (LARGEST, LARGEST)),
+    ("poch", (4, 0), (magnitudes(0.25, 1e6), exactly(1, 2, 3, 1.93, 2.93))),
+    ("comb", (4, 0), (magnitudes(5, 1e6), exactly(1, 2, 3, 1.93, 2.93))),
     ("rgamma", (12,), exactly(5.01, 5.1, 5.2)),
     ("rgamma", (20,), uniform(-9, 9)),
     ("logsumexp", (3, 0), (magnitudes(1e-7, 1e-5), exactly(0))),

@@ -23,7 +23,7 @@ from safefuncs._core.logarithms import log1p_finite
 from safefuncs._core.tower import Orders, Tower
 from safefuncs._gamma import gamma_tables as tables
 from safefuncs._gamma.differences import gammaln_difference, rational_slope, stirling_step, weighted_log1p
-from safefuncs._gamma.pochhammer import PRODUCT_UP_TO, power_law_if_huge
+from safefuncs._gamma.pochhammer import PRODUCT_UP_TO, is_high_in_start, power_law_if_huge, relative_in_start
 from safefuncs._gamma.polygamma import gammaln_nth_positive
 from safefuncs._methods.split_exponentials import times_exp_keeping_poles
 
@@ -67,7 +67,10 @@ def comb_nth(orders: Orders, n: Array, k: Array) -> Array:
     """A partial of comb."""
     logarithm = log_binomial(k, n - k)
     if any(orders):
-        factor = jnp.asarray(relative_partials(partial(log_comb_nth_inside, n=n, k=k))(orders))
+        if is_high_in_start(orders):
+            factor = relative_in_start(orders[0], n - k + 1, k)
+        else:
+            factor = jnp.asarray(relative_partials(partial(log_comb_nth_inside, n=n, k=k))(orders))
         factored = power_law_if_huge(
             orders, n, k, factor, logarithm, lambda lower: -gammaln_nth_positive(lower[1], k + 1)
         )

@@ -5,7 +5,7 @@ one. Derivatives of the symbol follow by Leibniz's rule, so none is formed as 0 
 """
 
 from functools import cache
-from math import comb, factorial, pi
+from math import comb, factorial, pi, prod
 
 import jax.numpy as jnp
 from jax import Array
@@ -14,15 +14,17 @@ from jax.typing import ArrayLike
 from safefuncs._core.chain_rule import Partials, leibniz, relative_partials, total
 from safefuncs._core.double_word import rounded
 from safefuncs._core.elementwise import elementwise
+from safefuncs._core.jet import Jet
 from safefuncs._core.logarithms import log_any
 from safefuncs._core.series import ByPrecision, to_float
 from safefuncs._core.strong_zero import times
 from safefuncs._core.tower import Orders, Tower
+from safefuncs._gamma.differences import signed_gammaln_difference
 from safefuncs._gamma.reflection import Step
 from safefuncs._methods.split_exponentials import times_exp_keeping_poles
 
 PRODUCT_UP_TO = 8  # whole steps up to this are multiplied out, so that small integers are exact
-_POWER_FROM = ByPrecision(2.0**30, 2.0**62)  # from here the symbol is a^m to working precision, or out of range
+_POWER_FROM = ByPrecision(2.0**26, 2.0**62)  # from here the symbol is a^m to working precision, or out of range
 
 
 def log_poch_nth(orders: Orders, a: Array, m: Array) -> Array:
@@ -42,9 +44,33 @@ def poch_nth(orders: Orders, a: Array, m: Array) -> Array:
         ratio = times_exp_keeping_poles(step.periodic(), step.log_smooth(0))
         return jnp.where(is_product, product, jnp.where((m == 0) & jnp.isinf(a), 1, ratio))
     smooth = relative_partials(lambda lower: step.end.log_smooth(sum(lower)) if lower[1] else step.log_smooth(lower[0]))
-    return times_exp_keeping_poles(
-        *power_law_if_huge(orders, a, m, leibniz(_periodic_jet(step), smooth, orders), step.log_smooth(0))
-    )
+
+    def smooth_part(lower: Orders) -> Array | float:
+        if lower != orders or not is_high_in_start(orders):
+            return smooth(lower)
+        relative = relative_in_start(orders[0], jnp.where(step.both, 1 - step.high, a), m)
+        relative = jnp.where(step.both, (-1) ** orders[0] * relative, relative)
+        return jnp.where((m > 0.5) & ~step.straddles, relative, smooth(lower))
+
+    factor = leibniz(_periodic_jet(step), smooth_part, orders)
+    return times_exp_keeping_poles(*power_law_if_huge(orders, a, m, factor, step.log_smooth(0)))
+
+
+def is_high_in_start(orders: Orders) -> bool:
+    return orders[0] > 2 and not orders[1]
+
+
+def relative_in_start(k: int, a: Array, m: Array) -> Array:
+    """The k-th derivative in a of poch(a, m), over its value, for a, m > 0.
+
+    At a whole m below k it vanishes, so the nearest such polynomial a (a + 1) ... is taken out as a factor.
+    """
+    whole = jnp.minimum(jnp.rint(m), k - 1)
+    polynomial = Jet.of((k,), jnp.ones_like(a * m))
+    for j in range(k - 1):
+        polynomial = polynomial * Jet.of((k,), 1.0, jnp.where(j < whole, 1 / (a + j), 0))
+    rest = relative_partials(lambda lower: signed_gammaln_difference(lower[0], a + whole, m - whole))
+    return leibniz(lambda lower: polynomial[lower] * float(factorial(lower[0])), rest, (k,))
 
 
 def _periodic_jet(step: Step) -> Partials:
@@ -88,7 +114,8 @@ def power_law_if_huge(
 
     # At infinity the factor's logs are infinite too, and only the power decides.
     vanishes = (a == jnp.inf) & (m < in_a)
-    power = jnp.where(vanishes, 0, relative_partials(log_jet)(orders))
+    power = relative_partials(log_jet)(orders) if orders[1] else prod(capped - j for j in range(in_a))
+    power = jnp.where(vanishes, 0, power)
     is_power = (a > _POWER_FROM(a)) & (m > 0.25) & (m < a * 2.0**-10) | (a == jnp.inf)
     logarithm = times(m - in_a, log_a) + log_weight((0, 0))
     return jnp.where(is_power, power, factor), jnp.where(is_power, logarithm, exponent)

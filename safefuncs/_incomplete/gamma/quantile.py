@@ -126,7 +126,8 @@ def _derivative(upper: bool, orders: Orders, a: Array, y: Array, x: Array, gap: 
     if in_p:
         tail = direct_tail(curve, looped=in_a > 0)
         relative = _relative_in_y(in_p, curve, tail.hazard, jnp.where(x < 0.5 * a, x - rounded(a - 1), gap + 1))
-        divisors, hazard = [_target(upper, tail, y)] * in_p + divisors, tail.hazard.value
+        tails, hazard = [_target(upper, tail, y)] * in_p, tail.hazard.value
+        divisors = tails[1:] + divisors + tails[:1] if in_p > 1 else tails + divisors
     # Where x underflows, its log takes the divisors.
     size = jnp.where(x == 0, accurate.exp(log - sum(map(log_positive, divisors))), x) / hazard
     divisors = [jnp.where(x == 0, 1, divisor) for divisor in divisors]
