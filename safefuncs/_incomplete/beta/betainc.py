@@ -21,7 +21,7 @@ from safefuncs._incomplete.beta.point import Point, ShapeSteps, shape_steps
 from safefuncs._incomplete.beta.tail import LARGEST_POWER, Tail
 from safefuncs._methods.scaled_jet import per_unit
 
-_DEEP_REACH = 1 / 6  # the series cancels in third derivatives, long before the fraction is too slow
+_DEEP_REACH = 1 / 6
 
 
 def in_domain(a: Array, b: Array, x: Array) -> Array:
@@ -53,9 +53,15 @@ def _side_partials(lower: bool, wanted: Wanted, a: Array, b: Array, x: Array) ->
 _betainc, _betaincc = (JointTower(partial(_side_partials, lower)) for lower in (True, False))
 
 
+def _reach(lower: bool, orders: Orders) -> float:
+    """The series cancels in third derivatives in the other tail's shape, long before the fraction is too slow."""
+    return _DEEP_REACH if orders[lower] > 2 else 1
+
+
 def _log_partials(lower: bool, wanted: Wanted, a: Array, b: Array, x: Array) -> list[Array]:
     if in_shapes := [orders for orders in wanted if not orders[2]]:
-        log_side = Tail(Point.at(powers_up_to(*in_shapes), a, b, x)).log_side(lower)
+        point = Point.at(powers_up_to(*in_shapes), a, b, x, reach=min(_reach(lower, orders) for orders in in_shapes))
+        log_side = Tail(point, lower if sum(in_shapes[0]) > 2 else None).log_side(lower)
     own, other, start = (a, b, 0) if lower else (b, a, 1)  # the shape that governs the end where the tail starts
 
     def nth(orders: Orders) -> Array:
@@ -82,11 +88,11 @@ def _log_slope(lower: bool, support: Support, a: Array, b: Array, x: Array) -> A
     """The highest partial in the support of the slope in x of a tail's log."""
     orders, sign = support[-1], 1.0 if lower else -1.0
     steps, in_other = shape_steps(sum(orders[:2]), a, b, x), orders[lower]
-    if in_other or sum(orders[:2]) > 1:
+    if in_other or (any(orders[:2]) and sum(orders) > 1):
         # With two small shapes the series serves both ends, so that neither hazard is found from the other's mass.
         log_power = jnp.where(x <= 0.5, a, b) * log_any(jnp.minimum(x, 1 - x))
         both_small = (jnp.maximum(a, b) < 1) & (log_power > -LARGEST_POWER)
-        reach = _DEEP_REACH if in_other > 2 else 1
+        reach = _reach(lower, orders)
         tail = Tail(Point.at(support, a, b, x, steps=steps, by_position=both_small, reach=reach), lower)
     else:
         tail = Tail(Point.at(support, a, b, x, steps=steps))

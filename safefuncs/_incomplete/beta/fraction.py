@@ -22,7 +22,8 @@ _DEPTH_PER_ORDER = ByPrecision(2, 4)
 
 def fraction_rest(inverse: Jet, x: Jet, y: Jet, bx: Jet, gap: Jet, reach: float = 1) -> Jet:
     """`rest`, from inverse = 1 / (a + 1) and bx = b x. It holds down to `reach` times EDGE."""
-    depth = round(_DEPTH(x.value) / reach) + _DEPTH_PER_ORDER(x.value) * sum(x.support[-1])
+    order = sum(x.support[-1])
+    depth = round((_DEPTH(x.value) + (_DEPTH_PER_ORDER(x.value) + order - 1) * order) / reach)
     # Level n is multiplied by unit / n, which leaves the value alone and each denominator near 1.
     unit = rounded(1 / (abs(gap.value) * (1 / depth) + 2))
     first, increment, half_less = (gap + 1) * unit, (y + 1) * unit, 0.5 - inverse
