@@ -37,6 +37,7 @@ HELD = [
     ("log_betainc", (0, 3, 1), (uniform(1.5, 2.5), uniform(0.5, 1.1), uniform(0.6, 0.99))),
     ("log_betaincc", (3, 1, 0), (uniform(0.5, 1), uniform(8, 20), uniform(0.02, 0.1))),
     ("log_betaincc", (0, 1, 2), (uniform(0.5, 0.9), uniform(19, 20), uniform(0.063, 0.08))),
+    ("log_betaincc", (3, 1, 0), (TINY, uniform(9, 14), magnitudes(4e-5, 4e-4))),
     ("betaincinv", (2, 0, 0), (magnitudes(10, 1e7), magnitudes(1e7, 1e9), uniform(0.45, 0.55))),
     ("log_stdtr", (2, 1), (magnitudes(0.1, 100), magnitudes(1, 1e10, -1))),
     ("log_stdtr", (0, 4), (magnitudes(1e3, 1e4), uniform(-1.5, -1))),

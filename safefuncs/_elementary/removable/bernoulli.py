@@ -66,13 +66,15 @@ def _occupation_nth(k: int, a: Array) -> Array:
     return m * binary_form(inverse_expm1_nth(k).coefficients(1), m, jnp.ones_like(m))
 
 
-@Tower
-def _langevin(k: int, x: Array) -> Array:
+def langevin_nth(k: int, x: Array) -> Array:
     inverse = 1 / abs(x)
     pole = times_each(inverse, range(-1, -k - 1, -1), inverse)
     far = times_constant(_occupation_nth(k, 2 * abs(x)), 2 ** (k + 1)) + (-pole if k else 1 - pole)
     near = _langevin_near(k, x, _radius(k))
     return jnp.where(abs(x) < _radius(k), near, far if k % 2 else jnp.where(x < 0, -far, far))
+
+
+_langevin = Tower(langevin_nth)
 
 
 def inv_exprel_nth(k: int, x: Array) -> Array:

@@ -61,7 +61,7 @@ def _reach(lower: bool, orders: Orders) -> float:
 def _log_partials(lower: bool, wanted: Wanted, a: Array, b: Array, x: Array) -> list[Array]:
     if in_shapes := [orders for orders in wanted if not orders[2]]:
         point = Point.at(powers_up_to(*in_shapes), a, b, x, reach=min(_reach(lower, orders) for orders in in_shapes))
-        log_side = Tail(point, lower if sum(in_shapes[0]) > 2 else None).log_side(lower)
+        log_side = Tail(point, lower if sum(in_shapes[0]) > 1 else None).log_side(lower)
     own, other, start = (a, b, 0) if lower else (b, a, 1)  # the shape that governs the end where the tail starts
 
     def nth(orders: Orders) -> Array:

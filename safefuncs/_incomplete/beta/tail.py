@@ -22,15 +22,16 @@ The tail is held as exp(exponent) factor, so that its log survives an underflow.
 """
 
 from functools import cached_property
+from typing import NamedTuple
 
 import jax.numpy as jnp
 from jax import Array
 
 from safefuncs._core import accurate
-from safefuncs._core.exponentials import EXPREL_SERIES, expm1
+from safefuncs._core.exponentials import expm1
 from safefuncs._core.jet import Jet, where
 from safefuncs._core.logarithms import log1p, log_any
-from safefuncs._elementary.removable.bernoulli import inv_exprel_nth
+from safefuncs._elementary.removable.bernoulli import inv_exprel_nth, langevin_nth
 from safefuncs._elementary.removable.logarithmic import log1p_ratio_nth
 from safefuncs._incomplete.beta.central import central_hazard, is_central
 from safefuncs._incomplete.beta.fraction import fraction_rest
@@ -42,6 +43,26 @@ LARGEST_POWER = 8.0  # of -s log(near), for `complement_hazard`
 
 def _log(jet: Jet) -> Jet:
     return jet.log(log_any(jet.value))
+
+
+def _log_exprel_of_minus_nth(k: int, u: Array) -> Array:
+    """The k-th derivative of log(exprel(-u)), whose slope is (langevin(u / 2) - 1) / 2."""
+    if k == 0:
+        return -log_any(inv_exprel_nth(0, -u))
+    return (langevin_nth(k - 1, 0.5 * u) - float(k == 1)) * 0.5**k
+
+
+class ComplementForm(NamedTuple):
+    """In the series, the complement is s exprel(-power) rest. In this form its third derivatives do not cancel.
+
+    With exp(s L) = s B(s, l) / near^s, power = s L and rest = L - damping sum. Where l is small, the factor 1 + s / l
+    of exp(s L) stays apart, and `rest` is s + l times too large.
+    """
+
+    power: Jet
+    damping: Jet  # power / expm1(power)
+    rest: Jet
+    is_apart: Array
 
 
 class Tail:
@@ -102,13 +123,13 @@ class Tail:
     def log_mass(self) -> Jet:
         """The log of `mass`. Where the tail is empty it lacks the infinite term, shape times log(0)."""
         series = (self._factor_less_one + 1).log(log1p(self._factor_less_one.value))
-        other = self._log_scale(self._own_shape, self.point.norm) - _log(self._divisor.constant_in(2))
+        other = self._log_scale() - _log(self._divisor.constant_in(2))
         return self._exponent + where(self.point.in_series, series, other)
 
-    def _log_scale(self, own: Jet, factor: Jet) -> Jet:
-        """log(factor size (own + 1) / own). A tiny shape gets its own log, or the mixed partials would cancel."""
-        point = self.point
-        factor, size = factor / (point.ratio + 1), point.smaller.value
+    def _log_scale(self) -> Jet:
+        """log(norm size (own + 1) / own). A tiny shape gets its own log, or the mixed partials would cancel."""
+        point, own = self.point, self._own_shape
+        factor, size = point.norm / (point.ratio + 1), point.smaller.value
         logs = _log(factor) + _log(point.smaller) + _log(own + 1) - _log(own)
         return logs.with_value(log_any((size + size / own.value) * factor.value))
 
@@ -122,19 +143,20 @@ class Tail:
         return self.point.in_series & ~self.is_empty & (self._exponent.value > -LARGEST_POWER)
 
     @cached_property
-    def complement_hazard(self) -> Jet:
-        """`hazard` for the complement, in the series: (1 - near)^l B / (L - B sum).
-
-        Here exp(s L) = s B(s, l) / near^s, and B = s L / expm1(s L), whose third derivative nearly vanishes. The factor
-        1 + s / l of exp(s L) stays apart if l is small.
-        """
+    def _complement_form(self) -> ComplementForm:
         s, larger, correction = self.point.smaller, self.point.larger, self.point.leading.correction
         is_apart = larger.value < 0.25
         length = -(self._log_base + correction * (correction * s).apply(log1p_ratio_nth))
         length = length + where(~is_apart, (s / larger).apply(log1p_ratio_nth) / larger, 0.0)
         damping, weight = (s * length).apply(inv_exprel_nth), where(is_apart, larger, 1.0)
-        divisor = (length - self._sum * damping) * weight + where(is_apart, damping + s * length, 0.0)
-        return self._decay * damping * weight / divisor
+        rest = (length - self._sum * damping) * weight + where(is_apart, damping + s * length, 0.0)
+        return ComplementForm(s * length, damping, rest, is_apart)
+
+    @cached_property
+    def complement_hazard(self) -> Jet:
+        """`hazard` for the complement, in the series."""
+        form = self._complement_form
+        return self._decay * form.damping * where(form.is_apart, self.point.larger, 1.0) / form.rest
 
     @cached_property
     def _decay(self) -> Jet:
@@ -145,14 +167,10 @@ class Tail:
     def log_complement(self) -> Jet:
         mass, complement = self.mass.value, self.complement.value
         value = jnp.where(mass < 0.5, log1p(-mass), log_any(complement))
-        # A small complement of the series is proportional to s. `rest` is it over size (l + 1) / l.
-        larger, log_base = self.point.larger, self._log_base
-        exponent = log_base * self.point.smaller
-        power = exponent.relative_exp() * accurate.exp(exponent.value)
-        rise = exponent.apply(lambda k, value: EXPREL_SERIES(value, 1.5, k)) * log_base + self._correction * power
-        rest = 1 / (larger + 1) - rise * (larger / (larger + 1))
-        is_small = self.point.in_series & (mass > 0.5)
-        return where(is_small, self._log_scale(larger, rest), self.complement.log(value)).with_value(value)
+        s, form = self.point.smaller, self._complement_form
+        small = _log(s) + form.power.apply(_log_exprel_of_minus_nth) + _log(form.rest)
+        small = small - where(form.is_apart, _log(s + self.point.larger), 0.0)
+        return where(self.point.in_series & (mass > 0.5), small, self.complement.log(value)).with_value(value)
 
     @cached_property
     def hazard(self) -> Jet:
