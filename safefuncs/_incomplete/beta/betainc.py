@@ -54,14 +54,23 @@ _betainc, _betaincc = (JointTower(partial(_side_partials, lower)) for lower in (
 
 
 def _reach(lower: bool, orders: Orders) -> float:
-    """The series cancels in third derivatives in the other tail's shape, long before the fraction is too slow."""
-    return _DEEP_REACH if orders[lower] > 2 else 1
+    """The series cancels in third derivatives, most in the other tail's shape, long before the fraction is too slow."""
+    return _DEEP_REACH if orders[lower] > 2 else 0.5 if sum(orders[:2]) > 2 else 1
+
+
+def _tail_for_log(lower: bool, wanted: list[Orders], a: Array, b: Array, x: Array) -> Tail:
+    """The tail from which these partials in the shapes cancel least. That is the smaller one, as a rule."""
+    reach = min(_reach(lower, orders) for orders in wanted)
+    point = Point.at(powers_up_to(*wanted), a, b, x, reach=reach)
+    if sum(wanted[0]) < 2:
+        return Tail(point)
+    choice = lower if reach == _DEEP_REACH else point.gap.value > 0
+    return Tail(point, jnp.where(point.smaller.value < 0.5, ~point.a_is_smaller, choice))
 
 
 def _log_partials(lower: bool, wanted: Wanted, a: Array, b: Array, x: Array) -> list[Array]:
     if in_shapes := [orders for orders in wanted if not orders[2]]:
-        point = Point.at(powers_up_to(*in_shapes), a, b, x, reach=min(_reach(lower, orders) for orders in in_shapes))
-        log_side = Tail(point, lower if sum(in_shapes[0]) > 1 else None).log_side(lower)
+        log_side = _tail_for_log(lower, in_shapes, a, b, x).log_side(lower)
     own, other, start = (a, b, 0) if lower else (b, a, 1)  # the shape that governs the end where the tail starts
 
     def nth(orders: Orders) -> Array:

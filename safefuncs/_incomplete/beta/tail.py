@@ -68,14 +68,15 @@ class ComplementForm(NamedTuple):
 class Tail:
     """The lower tail where `is_lower`, and the upper one elsewhere. Its jets are in a, b and x, in that order."""
 
-    def __init__(self, point: Point, wanted: bool | None = None) -> None:
+    def __init__(self, point: Point, wanted: bool | Array | None = None) -> None:
         self.point = point
         smaller, series = point.smaller, point.in_series
         by_shape = series | (smaller.value < 0.5)
         lower = jnp.where(by_shape, point.a_is_smaller == series, point.offset <= 0)
         in_centre = is_central(smaller.value, point.size.value, point.gap.value)
         if wanted is not None:
-            own, far, gap = (point.a, point.y, point.gap) if wanted else (point.b, point.x, -point.gap)
+            own, far = where(wanted, point.a, point.b), where(wanted, point.y, point.x)
+            gap = where(wanted, point.gap, -point.gap)
             converges = (gap.value > -1) & ~is_near_end(own.value, far.value, point.reach)
             lower = jnp.where(converges & ~series & ~in_centre, wanted, lower)
         self.is_lower = lower
