@@ -15,7 +15,7 @@ from jax.typing import ArrayLike
 from safefuncs._core.elementwise import elementwise
 from safefuncs._core.jet import Jet, Support, powers_up_to, where
 from safefuncs._core.logarithms import log_any
-from safefuncs._core.tower import JointTower, Orders, Wanted
+from safefuncs._core.tower import JointTower, Orders, Wanted, raised
 from safefuncs._incomplete.beta.density import density
 from safefuncs._incomplete.beta.point import Point, ShapeSteps, shape_steps
 from safefuncs._incomplete.beta.tail import LARGEST_POWER, Tail
@@ -55,7 +55,7 @@ _betainc, _betaincc = (JointTower(partial(_side_partials, lower)) for lower in (
 
 def _reach(lower: bool, orders: Orders) -> float:
     """The series cancels in third derivatives, most in the other tail's shape, long before the fraction is too slow."""
-    return _DEEP_REACH if orders[lower] > 2 else 0.5 if sum(orders[:2]) > 2 else 1
+    return _DEEP_REACH if orders[lower] > 2 else 0.5 if sum(orders) > 2 else 1
 
 
 def _tail_for_log(lower: bool, wanted: list[Orders], a: Array, b: Array, x: Array) -> Tail:
@@ -101,7 +101,7 @@ def _log_slope(lower: bool, support: Support, a: Array, b: Array, x: Array) -> A
         # With two small shapes the series serves both ends, so that neither hazard is found from the other's mass.
         log_power = jnp.where(x <= 0.5, a, b) * log_any(jnp.minimum(x, 1 - x))
         both_small = (jnp.maximum(a, b) < 1) & (log_power > -LARGEST_POWER)
-        reach = _reach(lower, orders)
+        reach = _reach(lower, raised(orders, 2))
         tail = Tail(Point.at(support, a, b, x, steps=steps, by_position=both_small, reach=reach), lower)
     else:
         tail = Tail(Point.at(support, a, b, x, steps=steps))

@@ -33,6 +33,8 @@ class Leading(NamedTuple):
 
     log_base: Jet
     correction: Jet
+    gamma_factor: Jet  # 1 / Gamma(1 + s)
+    shift_factor: Jet  # which divides that to give 1 + s correction
 
 
 def is_near_end(b: Array, x: Array, reach: float = 1) -> Array:
@@ -56,7 +58,8 @@ def leading_term(s: Jet, b: Jet, x: Array) -> Leading:
     coefficients = [polynomial(_midpoint_coefficient(2 * k + 3), s * s) for k in range(_MIDPOINT_TERMS(x))]
     log_base = polynomial(coefficients, square) * square
     log_base = log_base + midpoint.log(log_positive(jnp.where(x == 0, 1, x) * midpoint.value))
-    return Leading(log_base, (s.apply(lambda k, value: reciprocal_gamma.SECANT(value, 1, k)) - loss) / (loss * s + 1))
+    secant, shift_factor = s.apply(lambda k, value: reciprocal_gamma.SECANT(value, 1, k)), loss * s + 1
+    return Leading(log_base, (secant - loss) / shift_factor, secant * s + 1, shift_factor)
 
 
 def series_sum(s: Jet, b: Jet, x: Jet) -> Jet:

@@ -123,9 +123,12 @@ class Tail:
     @cached_property
     def log_mass(self) -> Jet:
         """The log of `mass`. Where the tail is empty it lacks the infinite term, shape times log(0)."""
-        series = (self._factor_less_one + 1).log(log1p(self._factor_less_one.value))
+        point, leading = self.point, self.point.leading
+        # The factor in s alone gets its own log, or the mixed partials would cancel.
+        rest = (self._sum.constant_in(2) * point.smaller + 1) / (leading.shift_factor * (point.ratio + 1))
+        series = (_log(leading.gamma_factor) + _log(rest)).with_value(log1p(self._factor_less_one.value))
         other = self._log_scale() - _log(self._divisor.constant_in(2))
-        return self._exponent + where(self.point.in_series, series, other)
+        return self._exponent + where(point.in_series, series, other)
 
     def _log_scale(self) -> Jet:
         """log(norm size (own + 1) / own). A tiny shape gets its own log, or the mixed partials would cancel."""
