@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import pytest
 
+from safefuncs import derivative
 from safefuncs._validation.measure import Sample
 from safefuncs._validation.sampling import close_to, exactly, magnitudes, uniform
 from safefuncs._validation.specs import ONE_EACH
@@ -44,6 +45,7 @@ HELD = [
     ("log_betaincc", (2, 1, 0), (uniform(0.1, 0.2), uniform(1.7e12, 1.8e12), uniform(7.5e-13, 8.3e-13))),
     ("betaincinv", (2, 0, 0), (magnitudes(10, 1e7), magnitudes(1e7, 1e9), uniform(0.45, 0.55))),
     ("log_stdtr", (2, 1), (magnitudes(0.1, 100), magnitudes(1, 1e10, -1))),
+    ("log_stdtr", (3, 1), (magnitudes(10, 1e3), magnitudes(1e4, 1e6, -1))),
     ("log_stdtr", (0, 4), (magnitudes(1e3, 1e4), uniform(-1.5, -1))),
     ("scipy.stats.t.logsf", (1, 0, 0, 1), (magnitudes(1, 1e9), uniform(1, 20), LOC, SCALE)),
     ("scipy.stats.norm.logcdf", (3, 0, 1), (magnitudes(2, 1e4, -1), LOC, SCALE)),
@@ -59,13 +61,18 @@ HELD = [
 KNOWN = pytest.mark.xfail(raises=AssertionError, reason="the family's page gives this limit")
 
 
+def case(name, orders, region, *marks):
+    is_slow = "betainc" in name and sum(orders) > 3  # half a minute each to compile
+    marks = (*marks, pytest.mark.thorough) if is_slow else marks
+    return pytest.param(name, orders, region, marks=marks, id=f"{name}-{''.join(map(str, orders))}")
+
+
 @pytest.mark.parametrize(
-    ("name", "orders", "region"),
-    [*(pytest.param(*case, marks=KNOWN) for case in OVER), *HELD],
-    ids=[f"{name}-{''.join(map(str, orders))}" for name, orders, _ in OVER + HELD],
+    ("name", "orders", "region"), [case(*row, KNOWN) for row in OVER] + [case(*row) for row in HELD]
 )
 def test_within_bound(name, orders, region):
     spec = next(spec for spec in (*WRAPPERS, *ONE_EACH) if spec.name == name)
     sample = Sample(replace(spec, regions={"known": region}, order=sum(orders)), "float32", 24)
-    (cell,) = sample.cells(orders, sample.evaluate(spec.function(), orders))
+    f, rest = (derivative(spec.function(), *orders), (0,)) if len(orders) == 1 else (spec.function(), orders)
+    (cell,) = sample.cells(orders, sample.evaluate(f, rest))
     assert cell.error <= spec.limit(cell.order), cell

@@ -109,7 +109,7 @@ class Student:
         if len(self.df.terms) == 1:
             return self._exponent, factor
         a, half, x = 0.5 * self.df, self.df.constant(0.5), self.x.constant_in(1)
-        log_base, correction = leading_term(a, half, half.value * 2)
+        log_base, correction, *_ = leading_term(a, half, half.value * 2)
         exponent = (log_base + Jet.from_gradient(self._log_x, self.y.constant_in(1) / self.df)) * a
         ratio = (series_sum(a, half, x) * a + 1) * (correction * a + 1) / (self.df + 1)
         series = self._is_small & self.in_tail
@@ -155,6 +155,16 @@ def far_series(df: Jet, x: Jet) -> Jet:
     return hypergeometric_sum(lambda n: (1 - 1 / (df + 2 * n)) * x, lambda n: 1.0, zero, count, x.value)
 
 
+def _far_hazard(student: Student) -> Jet:
+    """`hazard` for x < FAR. Its leading term in 1 / t^2 is nearly a parabola in df, which is split off."""
+    df, t, x = student.df, student.t, student.x
+    later = far_series(df + 2, x) + 1
+    first = (1 - 1 / (df + 2)) * x
+    ratio = df / t
+    leading = where(df.value > 2, (ratio * ratio - (df + 4 / (df + 2) - 2) / t / t) * student.y, df * first)
+    return df - leading * later / (first * later + 1)
+
+
 def _mirrored(derivative: Array, k: int, t: Array) -> Array:
     """From the k-th derivative of a function of |t| to that in t."""
     return jnp.where(t < 0, -derivative, derivative) if k % 2 else derivative
@@ -196,7 +206,7 @@ def _log_stdtr(orders: Orders, df: Array, t: Array) -> Array:
         swept = Jet.from_gradient(t, f.constant(0), where(t < 0, -f, f))
         hazard = student.hazard
         if i > 1:  # in this form its small curvature in df does not cancel
-            hazard = where(student.x.value < FAR, student.df / (far_series(student.df, student.x) + 1), hazard)
+            hazard = where(student.x.value < FAR, _far_hazard(student), hazard)
         direct, other = hazard / student.t, f / Jet(f.support, {**swept.terms, **cumulative.terms})
         normal = student.t.with_value(abs(t))
     else:
