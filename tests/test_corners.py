@@ -58,7 +58,7 @@ HELD = [
     ("log_kv", (4, 0), (uniform(0.5, 2), uniform(0.3, 0.9))),
     ("matern", (4, 0), (uniform(1.5, 9), magnitudes(0.05, 0.75))),
 ]
-KNOWN = pytest.mark.xfail(raises=AssertionError, reason="the family's page gives this limit")
+KNOWN = pytest.mark.xfail(raises=AssertionError, reason="docs/benchmarks.md gives this limit")
 
 
 def case(name, orders, region, *marks):
