@@ -52,6 +52,7 @@ HELD = [
     ("scipy.stats.gamma.logsf", (2, 0, 0, 1), (magnitudes(1, 1e6), uniform(0.5, 20), LOC, SCALE)),
     ("scipy.stats.gamma.logcdf", (1, 0, 0, 1), (magnitudes(1e-9, 9), uniform(0.5, 20), exactly(0), SCALE)),
     ("scipy.stats.beta.logcdf", (1, 0, 0, 0, 1), (magnitudes(1e-9, 1), *[uniform(0.5, 20)] * 2, exactly(0), SCALE)),
+    ("scipy.stats.multinomial.pmf", (4,), uniform(0.1, 0.9)),
     ("iv_ratio", (3, 0), (uniform(1, 30), magnitudes(10, 1e8))),
     ("iv_ratio", (3, 0), (uniform(0.9, 1.1), uniform(9, 14))),
     ("log_hyp0f1", (3, 1), (uniform(0.05, 1.2), magnitudes(20, 1e7))),

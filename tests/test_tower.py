@@ -101,3 +101,14 @@ def test_joint_partials_are_those_taken_singly():
 def test_an_infinite_joint_partial_stays_out_of_the_others():
     slopes = jax.jit(jax.jacfwd(sf.betainc, (1, 2)))(0.5, 2.0, 0.0)
     assert_array_equal(slopes, [0, np.inf])
+
+
+def test_a_partial_that_ignores_the_mapped_argument_is_differentiated_again():
+    def product(orders, x, y):
+        first, second = (jnp.full_like(v, k == 1) if k else v for k, v in zip(orders, (x, y)))
+        return first * second
+
+    slopes = jax.vmap(jax.jit(lambda x, y: Tower(product).partial((1, 0), x, y)), (0, None))
+    got = jax.jit(jax.grad(lambda x, y: jnp.sum(slopes(x, y) ** 2), (0, 1)))(jnp.ones((5, 3)), jnp.full(3, 2.0))
+    assert_array_equal(got[0], np.zeros((5, 3)))
+    assert_array_equal(got[1], np.full(3, 20))

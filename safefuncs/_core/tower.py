@@ -130,9 +130,10 @@ def _is_static(arg: Any) -> bool:
 
 
 def _broadcast(result: Array, args: Sequence[Array]) -> Array:
-    """Give a result that ignores some argument the shape and sharding of the rest."""
+    """Give a result that ignores some argument the shape and sharding of the rest, and their mapped axes too.
+
+    Under `vmap`, JAX needs a `custom_jvp`'s result to be mapped wherever its tangent is. XLA drops the selects.
+    """
     for arg in args:
-        own, other = jax.typeof(result), jax.typeof(arg)
-        if own.update(weak_type=False) != other.update(dtype=own.dtype, weak_type=False):
-            result = result * jnp.ones_like(arg, result.dtype)
+        result = jnp.where(False, arg.real.astype(result.dtype), result)
     return jnp.asarray(result, result.dtype)

@@ -34,11 +34,11 @@ def density_from_log(
     """
 
     def factored(shares: Array, weights: Array) -> Array:
-        at_edge = shares == 0
-        total = lax.stop_gradient(weights).sum(-1, keepdims=True)
-        stand_in = jnp.finfo(shares.dtype).eps / jnp.where(total > 1, total, 1)
-        powers = jnp.where(at_edge, power(times(shares, 1 / stand_in), exponent(weights)), 1)
-        return times(powers.prod(-1), exp(log_density(jnp.where(at_edge, stand_in, shares), weights)))
+        """The density at fixed shares, times powers of the shares' ratios to those, whose derivatives do not cancel."""
+        fixed, total = lax.stop_gradient(shares), lax.stop_gradient(weights).sum(-1, keepdims=True)
+        anchor = jnp.where(fixed == 0, jnp.finfo(shares.dtype).eps / jnp.where(total > 1, total, 1), fixed)
+        ratios = times(shares - fixed, 1 / anchor) + (fixed != 0).astype(shares.dtype)
+        return times(power(ratios, exponent(weights)).prod(-1), exp(log_density(anchor, weights)))
 
     density = Ruled(lambda shares, weights: accurate.exp(log_density(shares, weights)))
     density.rule(lambda _, args, tangents: jax.jvp(factored, args, tangents)[1])
