@@ -34,6 +34,7 @@ HELD = [
     ("log_gammaincc", (2, 1), (magnitudes(0.1, 100), magnitudes(10, 1e12))),
     ("log_gammaincc", (3, 1), (magnitudes(1e-10, 2), magnitudes(1e-12, 20))),
     ("betainc", (0, 3, 1), (uniform(0.1, 2), uniform(1e12, 3e12), magnitudes(1e-13, 1e-12))),
+    ("betainc", (0, 1, 3), (magnitudes(1e-9, 1e-6), uniform(0.5, 40), magnitudes(1e-6, 1e-2))),
     ("log_betainc", (0, 1, 1), (TINY, TINY, MIDDLE)),
     ("log_betainc", (0, 3, 1), (uniform(1.5, 2.5), uniform(0.5, 1.1), uniform(0.6, 0.99))),
     ("log_betaincc", (3, 1, 0), (uniform(0.5, 1), uniform(8, 20), uniform(0.02, 0.1))),

@@ -204,7 +204,7 @@ class Jet:
         return self._next(terms)
 
 
-def where(condition: Array, chosen: Jet, otherwise: Operand) -> Jet:
+def where(condition: Array | bool, chosen: Jet, otherwise: Operand) -> Jet:
     other = chosen.constant(otherwise)
     dtype = jnp.result_type(*chosen.terms.values(), *other.terms.values())
     powers = [power for power in chosen.support if power in chosen.terms or power in other.terms]
@@ -212,7 +212,7 @@ def where(condition: Array, chosen: Jet, otherwise: Operand) -> Jet:
     return Jet(chosen.support, terms, max(chosen.depth, other.depth))
 
 
-def select(condition: Array, chosen: Number, otherwise: Number, dtype: DTypeLike) -> Number:
+def select(condition: Array | bool, chosen: Number, otherwise: Number, dtype: DTypeLike) -> Number:
     """`jnp.where`, which leaves two equal Python floats as they are."""
     if isinstance(chosen, float) and isinstance(otherwise, float) and chosen == otherwise:
         return chosen

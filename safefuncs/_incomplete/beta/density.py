@@ -4,6 +4,8 @@ The m-th derivative in x is f P_m / (x y)^m, for a Jacobi polynomial P_m (DLMF 1
 
     a shape below 2 (m + 1)    Leibniz's rule, which has exact zeros at integer shapes
     otherwise                  the three-term recurrence, which does not cancel near the mean
+
+Beside a small shape's end, both cancel when differentiated in the other shape. Those partials sum a power series.
 """
 
 from functools import reduce
@@ -18,6 +20,7 @@ from safefuncs._core.jet import Jet, Operand, Support, where
 from safefuncs._core.strong_zero import times
 from safefuncs._core.tower import Orders
 from safefuncs._incomplete.beta.point import Point, ShapeSteps
+from safefuncs._incomplete.beta.small_shape import density_series, is_near_end
 
 
 def density(support: Support, m: int, a: Array, b: Array, x: Array, steps: ShapeSteps) -> Jet:
@@ -38,11 +41,14 @@ def _density(m: int, point: Point) -> Jet:
     if len(support) > 1:  # the slope in the larger shape can be as small as the smaller shape
         exponent = where(point.in_series, point.smaller * point.leading.log_base + point.series_decay, exponent)
         weight = where(point.in_series, point.size * (point.smaller * point.leading.correction + 1), weight)
-    weight = weight * exponent.relative_exp()
+    bare, weight = weight, weight * exponent.relative_exp()
     # The exponential enters in equal parts, since it may underflow when the result does not.
     part = accurate.exp(exponent.value * (1 / (m + 2)))
     factors = [part] + [rounded(part / (x * point.y.value))] * (m + 1)
     inside = weight * _jacobi(m, point) if m else weight
+    if m and len(support) > 1:
+        at_end = (point.smaller.value < 0.5) & is_near_end(point.larger.value, point.near.value, 0.5)
+        inside = where(at_end, bare * _beside_end(m, point), inside)
     inside = inside.map(lambda term: reduce(lambda total, factor: rounded(times(total, factor)), factors, term))
 
     at_zero = x == 0
@@ -73,6 +79,15 @@ def _jacobi(m: int, point: Point) -> Jet:
         coupling = (a * (x * y) + (b - (n + 1)) * (x * y)) * float(n)
         previous, current = current, (point.gap + (n + 1) * (x - y)) * current - coupling * previous
     return where(point.smaller.value < 2 * (m + 1), direct, current)
+
+
+def _beside_end(m: int, point: Point) -> Jet:
+    """P_m times the exponential's jet over its value, in the series' region."""
+    near = point.near.value
+    scale = (1 - near) ** (m + 1) * accurate.exp(-point.series_decay.value)
+    series = density_series(m, point.smaller, point.larger, point.near)
+    power = (point.smaller * point.leading.log_base).relative_exp()
+    return power * series * jnp.where(point.a_is_smaller, scale, (-1) ** m * scale)
 
 
 def _limit(coefficients: list[Jet], power: Orders, axis: int, shape: Array) -> Array:

@@ -8,14 +8,14 @@ up, and then expanded about its midpoint, where the odd powers vanish (DLMF 5.11
 """
 
 from fractions import Fraction
-from functools import cache
+from functools import cache, reduce
 from math import comb
 from typing import NamedTuple
 
 import jax.numpy as jnp
 from jax import Array
 
-from safefuncs._core.jet import Jet, polynomial
+from safefuncs._core.jet import Jet, Number, polynomial
 from safefuncs._core.logarithms import log_positive
 from safefuncs._core.series import ByPrecision, bernoulli
 from safefuncs._incomplete.beta.fraction import EDGE
@@ -68,6 +68,16 @@ def series_sum(s: Jet, b: Jet, x: Jet) -> Jet:
     count = _TERMS(x.value) + sum(x.support[-1])
     beyond = (x - bx * (1 / (count + 1))) / (s + (count + 1))
     return hypergeometric_sum(lambda n: bx * (-1 / n) + x, lambda n: 1 / (s + n), beyond, count, beyond.value)
+
+
+def density_series(m: int, s: Jet, b: Jet, x: Jet) -> Jet:
+    """The m-th derivative of x^(s-1) (1 - x)^(b-1), over x^(s-1-m). Its terms 1 to m hold s as an exact factor."""
+
+    def falling(n: Number) -> Jet:
+        return reduce(Jet.__mul__, (s + (n - j) for j in range(1, m + 1)))
+
+    bx, count = b * x, _TERMS(x.value) + sum(x.support[-1]) + 2 * m
+    return falling(0.0) + hypergeometric_sum(lambda n: bx * (-1 / n) + x, falling, Jet(x.support, {}), count, x.value)
 
 
 @cache
