@@ -75,6 +75,7 @@ def case(name, orders, region, *marks):
 def test_within_bound(name, orders, region):
     spec = next(spec for spec in (*WRAPPERS, *ONE_EACH) if spec.name == name)
     sample = Sample(replace(spec, regions={"known": region}, order=sum(orders)), "float32", 24)
-    f, rest = (derivative(spec.function(), *orders), (0,)) if len(orders) == 1 else (spec.function(), orders)
+    is_high = sum(orders) > 4  # so many nested grads would take minutes
+    f, rest = (derivative(spec.find("safefuncs"), *orders), (0,)) if is_high else (spec.function(), orders)
     (cell,) = sample.cells(orders, sample.evaluate(f, rest))
     assert cell.error <= spec.limit(cell.order), cell
