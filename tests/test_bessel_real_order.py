@@ -174,3 +174,9 @@ def test_half_whole_orders_are_elementary(x):
     assert_allclose(evaluate("iv", -0.5, x), np.sqrt(2 / (pi * x)) * np.cosh(x), rtol=2e-6)
     z = np.sqrt(5 * x)
     assert_allclose(evaluate("matern", 2.5, x), (1 + z + z * z / 3) * np.exp(-z), rtol=1e-5)
+
+
+def test_the_slope_of_log_kv_where_the_reciprocal_of_x_underflows():
+    v, x = np.float32([[1e38, 2e38, 3e38], [3e38, 1.5e38, 1e38]])
+    want = -np.hypot(1, v / x)  # Debye's leading term (DLMF 10.41.4)
+    np.testing.assert_allclose(jax.vmap(jax.grad(sf.log_kv, 1))(v, x), want, rtol=1e-6)

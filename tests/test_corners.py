@@ -14,7 +14,6 @@ TINY, MIDDLE = magnitudes(1e-6, 1e-4), uniform(0.2, 0.8)
 LARGEST = uniform(1e38, 3e38)  # whose reciprocals underflow
 OVER = [
     ("beta", (2, 2), (exactly(-2.3375175), exactly(-2.47343802))),
-    ("log_gammainc", (4, 0), (exactly(1.01860452), exactly(0.816450417))),
 ]
 HELD = [
     ("beta", (2, 0), (uniform(3, 4), close_to(-1))),
@@ -22,7 +21,6 @@ HELD = [
     ("beta", (2, 2), (uniform(-0.9, 0.9), uniform(-0.9, -0.5))),
     ("betaln", (1, 0), (uniform(0.3, 9), LARGEST)),
     ("log_gammaincc", (0, 1), (magnitudes(1, 1e37), LARGEST)),
-    ("log_kv", (0, 1), (LARGEST, LARGEST)),
     ("poch", (4, 0), (magnitudes(0.25, 1e6), exactly(1, 2, 3, 1.93, 2.93))),
     ("comb", (4, 0), (magnitudes(5, 1e6), exactly(1, 2, 3, 1.93, 2.93))),
     ("rgamma", (12,), exactly(5.01, 5.1, 5.2)),
