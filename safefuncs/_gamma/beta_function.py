@@ -10,7 +10,7 @@ C(x, y) = Gamma(1 + x + y) / (Gamma(1 + x) Gamma(1 + y)) with x, y >= 0. For p <
 
 Derivatives of the logarithm are those of `log_poch`. Derivatives of B follow from them, except that a
 nearby zero is factored out first, that mixed ones above -3/8 are in `beta_mixed.py`, and that those beside a pole
-which they cancel are in `beta_poles.py`.
+which they cancel are in `beta_poles.py`, as are high mixed ones at two negative arguments.
 """
 
 from math import pi
@@ -28,10 +28,13 @@ from safefuncs._core.trigonometry import sin_cos_pi
 from safefuncs._gamma.beta_mixed import mixed_partial_times_binomial
 from safefuncs._gamma.beta_poles import is_beside_pole, mixed_partial_by_integral, partial_beside_pole, suits_integral
 from safefuncs._gamma.binomial import log_binomial
+from safefuncs._gamma.gamma_function import gamma_nth
+from safefuncs._gamma.pochhammer import poch_nth
 from safefuncs._gamma.reflection import Step, sin_cos_pi_of_sum
 from safefuncs._methods.split_exponentials import times_exp_keeping_poles
 
 _CANCELLED_BY_HAND_ABOVE = -0.375
+_POLE_SERIES_UNDERFLOWS = 1e6
 _INTEGRAL_ORDERS = range(3, 9)  # higher ones peak too sharply for its nodes
 
 
@@ -65,6 +68,7 @@ def _factored(a: Array, b: Array, without_zero: Array | None = None) -> tuple[Ar
     if without_zero is not None:
         share = jnp.where(without_zero, share * (pi / sin_s), share)
         sin_s = jnp.where(without_zero, pi, sin_s)
+        sin_q = jnp.where(without_zero & (q > 0), 1, sin_q)
     cancels = (sin_q == 0) & (q > 0) & ~sum_positive  # B is rational in p, and finite at these integers
     sines = jnp.where(cancels, cos_q, rounded(jnp.where(sum_positive, pi * share, sin_s) / sin_p))
     reflected = sines / jnp.where(sum_positive, 1, jnp.where(negative, sin_q * (1 / pi), q))
@@ -85,10 +89,21 @@ def beta_nth(orders: Orders, a: Array, b: Array) -> Array:
     first = 0 if all(orders) else 1  # a partial in one argument already cancels the other's pole at 0
     cancels = (is_beside_pole(b, first, orders[0]) | is_beside_pole(a, first, orders[1])) & jnp.isfinite(a + b)
     cancels &= ~(_is_near_axes(a, b) & all(orders))
+    if sum(orders) > 2 and all(orders):
+        cancels |= (jnp.maximum(a, b) < _CANCELLED_BY_HAND_ABOVE) & (a != jnp.rint(a)) & (b != jnp.rint(b))
     result = jnp.where(cancels, partial_beside_pole(orders, a, b), result)
+    if sum(orders) > 2 and not all(orders):
+        by_poch = _nearly_polynomial(sum(orders), *((a, b) if orders[0] else (b, a)), result)
+        return jnp.where(cancels & (a + b < _POLE_SERIES_UNDERFLOWS), result, by_poch)
     if all(orders) and sum(orders) in _INTEGRAL_ORDERS:
         result = jnp.where(suits_integral(orders, a, b), mixed_partial_by_integral(orders, a, b), result)
     return result
+
+
+def _nearly_polynomial(k: int, a: Array, b: Array, otherwise: Array) -> Array:
+    """The k-th derivative in a as that of Gamma(b) poch(a + b, -b), where that is like a low power of a."""
+    applies = (a > 0.5) & (a < jnp.inf) & (b < -0.5) & (b > -k - 1) & (b != jnp.rint(b))
+    return jnp.where(applies, gamma_nth(0, b) * poch_nth((k, 0), a + b, -b), otherwise)
 
 
 def _is_near_axes(a: Array, b: Array) -> Array:
@@ -106,6 +121,13 @@ def _beta_partial(orders: Orders, a: Array, b: Array) -> Array:
     steps = Step(a, b), Step(b, a)
     total = steps[0].end
     nearest_pole = jnp.minimum(*(abs(step.start.sin) for step in steps))
+    if sum(orders) > 1:
+        # An argument with no pole of its own moves the zero alone, so no pole cancels it.
+        for order, moved, other in zip(orders, steps, steps[::-1]):
+            if order:
+                nearest_pole = jnp.where(moved.start.reflected | (other.start.sin == 0), nearest_pole, 1)
+        if not orders[1]:
+            nearest_pole = jnp.where(steps[1].start.reflected, nearest_pole, abs(steps[0].start.sin))
     near_zero = (total.x < 0.25) & (jnp.minimum(a, b) < 0) & (2 * abs(total.sin) < nearest_pole)
 
     def log_jet(lower: Orders) -> Array:

@@ -1,7 +1,8 @@
 """The Pochhammer symbol Gamma(a + m) / Gamma(a) (DLMF 5.2.5) and its logarithm.
 
 `reflection.py` splits the ratio into a periodic factor, which holds every zero and pole, and a smooth
-one. Derivatives of the symbol follow by Leibniz's rule, so none is formed as 0 times infinity.
+one. Derivatives of the symbol follow by Leibniz's rule, so none is formed as 0 times infinity. Beside a = 0 the high
+derivatives of a sine would cancel, so those beyond the second take it as a poch(a + 1, m - 1).
 """
 
 from functools import cache
@@ -43,16 +44,26 @@ def poch_nth(orders: Orders, a: Array, m: Array) -> Array:
         is_product = (m >= 1) & (m <= PRODUCT_UP_TO) & (m == jnp.rint(m))
         ratio = times_exp_keeping_poles(step.periodic(), step.log_smooth(0))
         return jnp.where(is_product, product, jnp.where((m == 0) & jnp.isinf(a), 1, ratio))
+    start, zeros = a, _periodic_jet(step)
+    if orders[0] > 2:
+        beside_zero = step.straddles & (abs(a) < 0.5)
+        start = jnp.where(beside_zero, a + 1, a)
+        step = Step(start, jnp.where(beside_zero, m - 1, m))
+        periodic, linear = _periodic_jet(step), {(0, 0): a, (1, 0): 1.0}
+
+        def zeros(lower: Orders) -> Array:
+            return jnp.where(beside_zero, linear.get(lower, 0.0), periodic(lower))
+
     smooth = relative_partials(lambda lower: step.end.log_smooth(sum(lower)) if lower[1] else step.log_smooth(lower[0]))
 
     def smooth_part(lower: Orders) -> Array | float:
-        if lower != orders or not is_high_in_start(orders):
+        if lower[0] < orders[0] - 1 or not is_high_in_start(orders):
             return smooth(lower)
-        relative = relative_in_start(orders[0], jnp.where(step.both, 1 - step.high, a), m)
-        relative = jnp.where(step.both, (-1) ** orders[0] * relative, relative)
-        return jnp.where((m > 0.5) & ~step.straddles, relative, smooth(lower))
+        relative = relative_in_start(lower[0], jnp.where(step.both, 1 - step.high, start), step.m)
+        relative = jnp.where(step.both, (-1) ** lower[0] * relative, relative)
+        return jnp.where((step.m > 0.5) & ~step.straddles, relative, smooth(lower))
 
-    factor = leibniz(_periodic_jet(step), smooth_part, orders)
+    factor = leibniz(zeros, smooth_part, orders)
     return times_exp_keeping_poles(*power_law_if_huge(orders, a, m, factor, step.log_smooth(0)))
 
 
