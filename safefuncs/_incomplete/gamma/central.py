@@ -11,8 +11,9 @@ from jax import Array
 
 from safefuncs._core.jet import Jet, where
 from safefuncs._core.series import ByPrecision
-from safefuncs._incomplete.gamma.point import Point
+from safefuncs._incomplete.gamma.point import Point, stirling_remainder
 from safefuncs._methods.uniform_expansions import uniform_expansion
+from safefuncs._normal.distribution import log_ndtr_nth
 from safefuncs._normal.gaussian import mills_moment
 
 # The continued fraction has converged for |x - a| >= _DEVIATIONS sqrt(a) - _MARGIN.
@@ -41,12 +42,25 @@ def _f_coefficient(n: int) -> Fraction:
     return Fraction(n == 0) - sum(_distance_coefficient(j + 1) * _f_coefficient(n - j) for j in range(1, n + 1))
 
 
-def central_factor(point: Point, upper: Array) -> Jet:
-    """The tail on x's side of a, in the units of the reciprocal of `scaled_fraction`."""
+def _expansion(point: Point) -> tuple[Jet, Jet, Jet]:
+    """eta sqrt(a), the weight of the normal tail, and what Q adds to that in units of the normal density."""
     root, inverse = point.root, point.root * point.root
     count = _TERMS(root.value) + _TERMS_PER_ORDER * sum(root.support[-1])
-    standard = point.deviation * (point.curvature * 2.0).sqrt()  # eta sqrt(a)
+    standard = point.deviation * (point.curvature * 2.0).sqrt()
     weight, g = uniform_expansion([float(_f_coefficient(n + 1)) for n in range(count)], inverse, standard * root)
-    correction = root * g
+    return standard, weight, root * g
+
+
+def central_factor(point: Point, upper: Array) -> Jet:
+    """The tail on x's side of a, in the units of the reciprocal of `scaled_fraction`."""
+    standard, weight, correction = _expansion(point)
     mills = where(upper, standard, -standard).apply(lambda k, t: (-1) ** k * mills_moment(k, t))
     return weight * mills + where(upper, correction, -correction)
+
+
+def central_log_partial(point: Point, upper: bool) -> Array:
+    """The highest partial of either log tail. The log of the normal tail stands apart, as its jet would cancel."""
+    standard, weight, correction = _expansion(point)
+    z, correction = (-standard, correction) if upper else (standard, -correction)
+    rest = weight + correction * z.apply(lambda k, t: log_ndtr_nth(k + 1, t))
+    return (z.apply(log_ndtr_nth) + rest.log(rest.value) - stirling_remainder(point.a)).partial()

@@ -2,7 +2,8 @@
 
 A partial in a alone comes from the jet of the direct tail (tail.py), and any other from the density (density.py).
 The log of the direct tail is a sum of logs, and that of the other tail is log1p of it. Some mixed partials of
-log Q cancel in both, and are in hazard.py.
+log Q cancel in both, and are in hazard.py. So do the high partials of log P in a near (1, 1), which come from Kummer's
+series (DLMF 8.5.1), and those of either log near a large mean, which are in central.py.
 """
 
 from functools import partial
@@ -16,12 +17,18 @@ from safefuncs._core.double_word import rounded
 from safefuncs._core.elementwise import elementwise
 from safefuncs._core.jet import Jet, powers_up_to
 from safefuncs._core.logarithms import log1p, log_any, scaled_log_nth
+from safefuncs._core.series import ByPrecision
 from safefuncs._core.tower import Orders, Tower
-from safefuncs._incomplete.gamma.central import is_central
+from safefuncs._gamma.polygamma import gammaln_nth_positive
+from safefuncs._incomplete.gamma.central import central_log_partial, is_central
 from safefuncs._incomplete.gamma.density import density_partial
 from safefuncs._incomplete.gamma.hazard import upper_slope_partial
 from safefuncs._incomplete.gamma.point import Point, log_scaled, point_at
 from safefuncs._incomplete.gamma.tail import direct_tail, is_upper_series
+from safefuncs._methods.recurrences import hypergeometric_sum
+
+_KUMMER_SHAPE, _KUMMER_BEYOND = 5.0, 0.5  # the largest a, and the largest x - a
+_KUMMER_TERMS = ByPrecision(22, 34)
 
 
 def _on_domain(a: Array, x: Array, result: Array) -> Array:
@@ -62,9 +69,12 @@ def _log_partial(upper: bool, orders: Orders, a: Array, x: Array) -> Array:
     looped = in_a + in_x > 1
     # The series for Q involves log(x), whose derivatives stay in range only in units of x.
     x_step = jnp.where(is_upper_series(a, x, log_scaled(a, x), looped), x, 1) if in_x and upper else 1.0
+    if upper and in_x and in_a + in_x > 2:  # and far out, those of the fraction would underflow before its log's do
+        x_step = jnp.where(x > 2 * a + 16, jnp.minimum(x, float(jnp.finfo(x.dtype).max) ** 0.5), x_step)
     # log P is nearly linear in a small shape, which only its own series shows.
     point = _point(orders, a, x, x_step)
-    tail = direct_tail(point, lower_series=not upper, looped=looped)
+    # The high derivatives of log(1 - P) cancel just below the mean.
+    tail = direct_tail(point, lower_series=not upper, looped=looped, margin=0.75 if upper and in_a > 2 else 0.0)
     direct = (tail.exponent + tail.factor.log(tail.factor.value)).partial(orders)
     if upper:
         for _ in range(in_x):
@@ -82,7 +92,20 @@ def _log_partial(upper: bool, orders: Orders, a: Array, x: Array) -> Array:
     linear = other.term(orders)
     complement = jnp.where(jnp.isinf(linear), linear, other.log(other.value).partial(orders))
     result = jnp.where(tail.upper == upper, direct, complement)
+    if in_a + in_x > 2:
+        result = jnp.where(is_central(point), central_log_partial(point, upper), result)
+    if in_a > 1 and in_a + in_x > 2 and not upper:
+        by_kummer = (a < _KUMMER_SHAPE) & (x < a + _KUMMER_BEYOND)
+        return jnp.where(by_kummer, _log_lower_by_kummer(orders, a, x), result)
     return upper_slope_partial(orders, a, x, is_central(point), result) if upper and in_x and in_a > 1 else result
+
+
+def _log_lower_by_kummer(orders: Orders, a: Array, x: Array) -> Array:
+    """A partial of log P = a log(x) - x - gammaln(a + 1) + log(M(1, a + 1, x)), of at least second order in a."""
+    shape, position = Jet.of(orders, a, 1.0), Jet.of(orders, x, None, 1.0)
+    terms = _KUMMER_TERMS(x) + sum(orders)
+    total = 1 + hypergeometric_sum(lambda n: position / (shape + n), lambda _: 1.0, shape.constant(0.0), terms, a * x)
+    return total.log(total.value).partial() - (0 if orders[1] else gammaln_nth_positive(orders[0], a + 1))
 
 
 _gammainc, _gammaincc = (Tower(partial(probability_partial, upper)) for upper in (False, True))

@@ -54,15 +54,18 @@ def series_sum(a: Jet, x: Jet, looped: bool) -> Jet:
     return polynomial([(-1) ** n / factorial(n) / (a + float(n)) for n in range(1, count + 1)], x) * x
 
 
-def direct_tail(point: Point, lower_series: bool = False, looped: bool = False) -> Tail:
+def direct_tail(point: Point, lower_series: bool = False, looped: bool = False, margin: float = 0.0) -> Tail:
     """The smaller tail, roughly. With `lower_series` it is P wherever the Maclaurin series is used.
+
+    The fraction gives Q from x = a - `margin`, which is at most 1.
 
     With `looped` the long sums are loops, which run slower, compile faster and lose fewer digits.
     """
     a, x, small = point.a, point.x, point.small
     in_series = small & (x.value < upper_from(x.value, looped))
     upper_series = is_upper_series(a.value, x.value, point.log_ratio.value, looped) & (not lower_series)
-    beyond = (small | (point.deviation.value >= 0)) & (x.value >= upper_from(x.value, looped))
+    least_deviation = -margin * point.root.value if margin else 0
+    beyond = (small | (point.deviation.value >= least_deviation)) & (x.value >= upper_from(x.value, looped))
     upper = upper_series | beyond
 
     gamma_secant = reciprocal_gamma_secant(a)
