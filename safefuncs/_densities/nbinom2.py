@@ -79,13 +79,19 @@ def _mean_nth(orders: Orders, k: Array, mu: Array, phi: Array) -> Array:
         return jnp.zeros_like(mu)
     at_mu = _Damped(mu, phi)
 
-    def slope_in_k(m: int) -> Array:
-        """The m-th derivative in mu of the n-th in phi of 1 / (mu (1 + mu phi))."""
+    def slope_in_k(m: int, weight: Array | float = 1.0) -> Array:
+        """The m-th derivative in mu of the n-th in phi of 1 / (mu (1 + mu phi)), weighted before it underflows."""
         if n == 0:
-            return at_mu.inverse * log_nth(m + 1, mu) * horner([1.0] * (m + 1), at_mu.tau * phi)
+            return weight * at_mu.inverse * log_nth(m + 1, mu) * horner([1.0] * (m + 1), at_mu.tau * phi)
         terms = (
             float((-1) ** (n + m - i) * factorial(n) * comb(m, i) * perm(n - 1, i) * perm(n + m - i, m - i))
-            * (at_mu.tau ** (n - 1 - i) * at_mu.inverse ** (2 + i) * at_mu.log_slope ** (m - i))
+            * (
+                weight
+                * at_mu.inverse
+                * at_mu.tau ** (n - 1 - i)
+                * at_mu.inverse ** (1 + i)
+                * at_mu.log_slope ** (m - i)
+            )
             for i in range(min(m, n - 1) + 1)
         )
         return sum(terms, jnp.zeros_like(mu))
@@ -97,7 +103,7 @@ def _mean_nth(orders: Orders, k: Array, mu: Array, phi: Array) -> Array:
         return jnp.where(k == 0, -1, (k - mu) / abs(mu)) * at_mu.inverse
     if n == 0:
         return times(k, slope_in_k(m)) - float((-1) ** m * factorial(m)) * at_mu.inverse * at_mu.log_slope**m
-    return (k - mu) * slope_in_k(m) - m * slope_in_k(m - 1) if m else (k - mu) * slope_in_k(0)
+    return slope_in_k(m, k - mu) - m * slope_in_k(m - 1) if m else slope_in_k(0, k - mu)
 
 
 def _dispersion_nth(n: int, k: Array, mu: Array, phi: Array) -> Array:
