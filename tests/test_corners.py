@@ -13,15 +13,26 @@ from tests.wrappers import LOC, SCALE, WRAPPERS
 TINY, MIDDLE = magnitudes(1e-6, 1e-4), uniform(0.2, 0.8)
 LARGEST = uniform(1e38, 3e38)  # whose reciprocals underflow
 OVER = [
-    ("beta", (2, 2), (exactly(-2.3375175), exactly(-2.47343802))),
+    ("beta", (1, 3), (exactly(-3.3094666), exactly(0.44779038))),
+    ("comb", (3, 1), (exactly(2999910.5), exactly(1.87208247))),
+    ("log_iv", (2, 1), (exactly(-0.54925102), exactly(0.0162416399))),
+    ("gammainccinv", (3, 1), (exactly(1.24540794), exactly(4.38585978e-29))),
 ]
 HELD = [
     ("beta", (2, 0), (uniform(3, 4), close_to(-1))),
     ("beta", (1, 1), (uniform(-9, -1), magnitudes(1e-7, 1e-2, 0))),
     ("beta", (2, 2), (uniform(-0.9, 0.9), uniform(-0.9, -0.5))),
+    ("beta", (2, 2), (exactly(-2.3375175, -1.99580586), exactly(-2.47343802, -2.00663018))),
+    ("beta", (0, 4), (uniform(-3.98, -3.96), uniform(0.98, 0.99))),
+    ("beta", (0, 4), (uniform(-2.6, -2.4), uniform(2.6, 2.9))),
+    ("beta", (4, 0), (uniform(1.3, 2.5), close_to(-3))),
+    ("beta", (4, 0), (uniform(7e8, 9e8), uniform(-2.01, -2.005))),
+    ("beta", (2, 1), (uniform(1.999, 2.001), uniform(-3.002, -3.001))),
+    ("nbinom2_logpmf", (2, 2), (uniform(8e8, 9e8), uniform(5900, 6700))),
     ("betaln", (1, 0), (uniform(0.3, 9), LARGEST)),
     ("log_gammaincc", (0, 1), (magnitudes(1, 1e37), LARGEST)),
     ("poch", (4, 0), (magnitudes(0.25, 1e6), exactly(1, 2, 3, 1.93, 2.93))),
+    ("poch", (4, 0), (uniform(0.15, 0.25), uniform(2.5, 2.7))),
     ("comb", (4, 0), (magnitudes(5, 1e6), exactly(1, 2, 3, 1.93, 2.93))),
     ("rgamma", (12,), exactly(5.01, 5.1, 5.2)),
     ("rgamma", (20,), uniform(-9, 9)),
@@ -29,6 +40,9 @@ HELD = [
     ("log_softmax", (3, 0), (magnitudes(1e-7, 1e-5), exactly(0))),
     ("std", (0, 2), (magnitudes(1e-6, 1e-3), uniform(1, 9))),
     ("log_gammainc", (0, 4), (magnitudes(1e-9, 1e-7), magnitudes(5e-11, 1e-10))),
+    ("log_gammainc", (4, 0), (exactly(0.9969066, 1.0075239), exactly(0.75814307, 0.91981006))),
+    ("log_gammaincc", (4, 0), (uniform(29.7, 29.9), uniform(29.5, 29.7))),
+    ("log_gammaincc", (1, 2), (uniform(2e3, 2e4), uniform(5e11, 9e11))),
     ("log_gammaincc", (2, 1), (magnitudes(0.1, 100), magnitudes(10, 1e12))),
     ("log_gammaincc", (3, 1), (magnitudes(1e-10, 2), magnitudes(1e-12, 20))),
     ("betainc", (0, 3, 1), (uniform(0.1, 2), uniform(1e12, 3e12), magnitudes(1e-13, 1e-12))),
