@@ -49,10 +49,10 @@ def poch_nth(orders: Orders, a: Array, m: Array) -> Array:
         beside_zero = step.straddles & (abs(a) < 0.5)
         start = jnp.where(beside_zero, a + 1, a)
         step = Step(start, jnp.where(beside_zero, m - 1, m))
-        periodic, linear = _periodic_jet(step), {(0, 0): a, (1, 0): 1.0}
+        periodic = _periodic_jet(step)
 
         def zeros(lower: Orders) -> Array:
-            return jnp.where(beside_zero, linear.get(lower, 0.0), periodic(lower))
+            return jnp.where(beside_zero, float(lower == (1, 0)) if any(lower) else a, periodic(lower))
 
     smooth = relative_partials(lambda lower: step.end.log_smooth(sum(lower)) if lower[1] else step.log_smooth(lower[0]))
 
