@@ -10,7 +10,8 @@ C(x, y) = Gamma(1 + x + y) / (Gamma(1 + x) Gamma(1 + y)) with x, y >= 0. For p <
 
 Derivatives of the logarithm are those of `log_poch`. Derivatives of B follow from them, except that a
 nearby zero is factored out first, that mixed ones above -3/8 are in `beta_mixed.py`, and that those beside a pole
-which they cancel are in `beta_poles.py`, as are high mixed ones at two negative arguments.
+which they cancel are in `beta_poles.py`, as are high mixed ones at two negative arguments. High ones in a positive
+argument alone come from `poch` where the other is a little below 0.
 """
 
 from math import pi
@@ -34,7 +35,7 @@ from safefuncs._gamma.reflection import Step, sin_cos_pi_of_sum
 from safefuncs._methods.split_exponentials import times_exp_keeping_poles
 
 _CANCELLED_BY_HAND_ABOVE = -0.375
-_POLE_SERIES_UNDERFLOWS = 1e6
+_POLE_SERIES_UNDERFLOWS = 1e6  # the a + b from which the jets of beta_poles.py are not trusted in one argument
 _INTEGRAL_ORDERS = range(3, 9)  # higher ones peak too sharply for its nodes
 
 

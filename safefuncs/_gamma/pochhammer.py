@@ -2,7 +2,7 @@
 
 `reflection.py` splits the ratio into a periodic factor, which holds every zero and pole, and a smooth
 one. Derivatives of the symbol follow by Leibniz's rule, so none is formed as 0 times infinity. Beside a = 0 the high
-derivatives of a sine would cancel, so those beyond the second take it as a poch(a + 1, m - 1).
+derivatives of a sine would cancel, so those beyond the second in a are taken from a * poch(a + 1, m - 1).
 """
 
 from functools import cache
