@@ -5,19 +5,34 @@ import typing as _typing
 
 from safefuncs._activations.gated import gelu, mish
 from safefuncs._activations.squareplus import squareplus
+from safefuncs._airy.airy import airy, airye
+from safefuncs._bessel.all_orders import (
+    bessel_jn,
+    riccati_log_derivative_all,
+    spherical_in_all,
+    spherical_jn_all,
+    spherical_kn_all,
+    spherical_yn_all,
+)
+from safefuncs._bessel.cylinder.ordinary import hankel1, hankel1e, hankel2, hankel2e, jv, jve, yv, yve
+from safefuncs._bessel.derivatives import h1vp, h2vp, ivp, jvp, kvp, yvp
 from safefuncs._bessel.fixed_order.modified import i0, i0e, i1, i1e
-from safefuncs._bessel.fixed_order.ordinary import j0, j1, jinc, spherical_jn
+from safefuncs._bessel.fixed_order.ordinary import j0, j1, jinc
+from safefuncs._bessel.fixed_order.second_kind import k0, k0e, k1, k1e, y0, y1
 from safefuncs._bessel.real_order.covariance import matern
 from safefuncs._bessel.real_order.first_kind import iv, ive, log_iv
 from safefuncs._bessel.real_order.normalised import iv_ratio, log_hyp0f1
 from safefuncs._bessel.real_order.second_kind import kv, kve, log_kv
+from safefuncs._bessel.struve import modstruve, struve
+from safefuncs._bessel.whole_order import jn, kn, spherical_in, spherical_jn, spherical_kn, spherical_yn, yn
+from safefuncs._bessel.zeros import jn_zeros, jnp_zeros
 from safefuncs._core.derivative import derivative
 from safefuncs._densities.nbinom2 import nbinom2_logpmf
 from safefuncs._elementary.exponential import exp, exp2, expm1, tanh
 from safefuncs._elementary.half_turns import cospi, sinpi
 from safefuncs._elementary.hyperbolic import cosh, sinh
 from safefuncs._elementary.inverse import arccos, arccosh, arcsin, arcsinh, arctanh
-from safefuncs._elementary.lambert import lambertw
+from safefuncs._elementary.lambert import lambertw, wrightomega
 from safefuncs._elementary.logarithm import log, log1p, log2, log10
 from safefuncs._elementary.polar import absolute, angle, arctan2, hypot
 from safefuncs._elementary.powers import power
@@ -31,24 +46,32 @@ from safefuncs._elementary.roots import cbrt, reciprocal, sqrt
 from safefuncs._elementary.sinc import sinc
 from safefuncs._gamma.beta_function import beta, betaln
 from safefuncs._gamma.binomial import comb, log_comb
-from safefuncs._gamma.gamma_function import gamma, gammaln1p, rgamma
+from safefuncs._gamma.gamma_function import gamma, gammaln1p, gammasgn, rgamma
 from safefuncs._gamma.multivariate import multidigamma, multigammaln
 from safefuncs._gamma.pochhammer import log_poch, poch
-from safefuncs._gamma.polygamma import digamma, gammaln, polygamma
+from safefuncs._gamma.polygamma import digamma, gammaln, loggamma, polygamma
 from safefuncs._incomplete.beta.betainc import betainc, betaincc, log_betainc, log_betaincc
 from safefuncs._incomplete.beta.betaincinv import betaincinv
 from safefuncs._incomplete.beta.stdtrit import stdtrit
 from safefuncs._incomplete.beta.student import log_stdtr, stdtr
 from safefuncs._incomplete.gamma.distribution import gammainc, gammaincc, log_gammainc, log_gammaincc
 from safefuncs._incomplete.gamma.quantile import gammainccinv, gammaincinv
+from safefuncs._integrals.exponential import exp1, expi
+from safefuncs._integrals.fresnel import fresnel
+from safefuncs._integrals.generalised import expn
+from safefuncs._integrals.polylogarithm import fermi_dirac, polylog
+from safefuncs._integrals.spence import spence
+from safefuncs._integrals.trigonometric import shichi, sici
+from safefuncs._integrals.zeta import zeta, zetac
 from safefuncs._logspace.differences import log1mexp, logdiffexp, softplus_inverse
 from safefuncs._logspace.entropy import entr, kl_div, rel_entr, xlog1py, xlogy
 from safefuncs._logspace.logistic import expit, log_sigmoid, logcosh, logit, silu, softplus
-from safefuncs._normal.dawson import dawsn
+from safefuncs._normal.dawson import dawsn, erfi
 from safefuncs._normal.distribution import log_ndtr, ndtr
 from safefuncs._normal.error import erf, erfc, erfcx
 from safefuncs._normal.interval import log_ndtr_diff
 from safefuncs._normal.quantile import erfcinv, erfinv, ndtri, ndtri_exp
+from safefuncs._normal.voigt import voigt_profile, wofz
 from safefuncs._reductions.log_sums import log_softmax, logcumsumexp, logsumexp, softmax
 from safefuncs._reductions.means import logmeanexp
 from safefuncs._reductions.norms import norm, normalize, std, vector_norm
@@ -66,7 +89,7 @@ from safefuncs._transforms.removable import removable
 
 # The array API's names, and others that JAX or SciPy has for the same functions.
 acos, acosh, asin, asinh, atan2, atanh, pow = arccos, arccosh, arcsin, arcsinh, arctan2, arctanh, power
-log_expit, sigmoid = log_sigmoid, expit
+log_expit, psi, sigmoid = log_sigmoid, digamma, expit
 
 __version__ = "0.1.0"
 
@@ -77,6 +100,8 @@ __all__ = [
     "absolute",
     "acos",
     "acosh",
+    "airy",
+    "airye",
     "angle",
     "arccos",
     "arccos_sq",
@@ -91,6 +116,7 @@ __all__ = [
     "atanc",
     "atanh",
     "audit",
+    "bessel_jn",
     "beta",
     "betainc",
     "betaincc",
@@ -112,14 +138,20 @@ __all__ = [
     "erfc",
     "erfcinv",
     "erfcx",
+    "erfi",
     "erfinv",
     "exp",
+    "exp1",
     "exp2",
+    "expi",
     "expit",
     "expm1",
+    "expn",
     "exprel",
+    "fermi_dirac",
     "find_indeterminate",
     "find_nan",
+    "fresnel",
     "gamma",
     "gammainc",
     "gammaincc",
@@ -127,7 +159,14 @@ __all__ = [
     "gammaincinv",
     "gammaln",
     "gammaln1p",
+    "gammasgn",
     "gelu",
+    "h1vp",
+    "h2vp",
+    "hankel1",
+    "hankel1e",
+    "hankel2",
+    "hankel2e",
     "harden",
     "hypot",
     "i0",
@@ -140,12 +179,25 @@ __all__ = [
     "iv",
     "iv_ratio",
     "ive",
+    "ivp",
     "j0",
     "j1",
     "jinc",
+    "jn",
+    "jn_zeros",
+    "jnp_zeros",
+    "jv",
+    "jve",
+    "jvp",
+    "k0",
+    "k0e",
+    "k1",
+    "k1e",
     "kl_div",
+    "kn",
     "kv",
     "kve",
+    "kvp",
     "lambertw",
     "langevin",
     "log",
@@ -175,12 +227,14 @@ __all__ = [
     "logcosh",
     "logcumsumexp",
     "logdiffexp",
+    "loggamma",
     "logit",
     "logmeanexp",
     "logsumexp",
     "masked",
     "matern",
     "mish",
+    "modstruve",
     "multidigamma",
     "multigammaln",
     "multiply_no_nan",
@@ -193,12 +247,17 @@ __all__ = [
     "phi",
     "poch",
     "polygamma",
+    "polylog",
     "pow",
     "power",
+    "psi",
     "reciprocal",
     "rel_entr",
     "removable",
     "rgamma",
+    "riccati_log_derivative_all",
+    "shichi",
+    "sici",
     "sigmoid",
     "silu",
     "sinc",
@@ -209,18 +268,38 @@ __all__ = [
     "softmax",
     "softplus",
     "softplus_inverse",
+    "spence",
+    "spherical_in",
+    "spherical_in_all",
     "spherical_jn",
+    "spherical_jn_all",
+    "spherical_kn",
+    "spherical_kn_all",
+    "spherical_yn",
+    "spherical_yn_all",
     "sqrt",
     "squareplus",
     "standardize",
     "std",
     "stdtr",
     "stdtrit",
+    "struve",
     "stumpff",
     "tanh",
     "vector_norm",
+    "voigt_profile",
+    "wofz",
+    "wrightomega",
     "xlog1py",
     "xlogy",
+    "y0",
+    "y1",
+    "yn",
+    "yv",
+    "yve",
+    "yvp",
+    "zeta",
+    "zetac",
 ]
 
 if not _typing.TYPE_CHECKING:

@@ -2,9 +2,12 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 from mpmath import mp
+
+from safefuncs._core.series import ByPrecision
 
 Real = Any  # mpmath has no type stubs
 BITS = 320
@@ -71,3 +74,17 @@ def _polynomial(coefficients: list[Real], x: Real) -> Real:
     for coefficient in reversed(coefficients):
         total = total * x + coefficient
     return total
+
+
+def both_precisions(
+    target: Callable[[Real], Real], high: float, degrees: tuple[int, int], scale: Callable[[Real], Real] | None = None
+) -> ByPrecision[Fit]:
+    """Fits on [0, high] for float32 and float64, each of one degree above and below."""
+    return ByPrecision(*(fit(target, 0, high, (degree, degree), scale) for degree in degrees))
+
+
+@cache
+def decaying_amplitude(order: Real, z: Real) -> Real:
+    """sqrt(2 z / pi) exp(z) K_order(z), as a Kummer function (DLMF 10.39.6)."""
+    with mp.workprec(100):  # ample, and mpmath is slow here
+        return (2 * z) ** (order + 0.5) * mp.hyperu(order + 0.5, 2 * order + 1, 2 * z)

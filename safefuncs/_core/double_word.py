@@ -14,7 +14,9 @@ Pair = tuple[Array, Array]  # an unevaluated sum, high part first
 
 
 def rounded(x: Array) -> Array:
-    """x, hidden from algebraic simplification at no cost."""
+    """x, hidden from algebraic simplification at no cost. XLA leaves complex arithmetic as it is."""
+    if x.dtype.kind == "c":
+        return x
     info = jnp.finfo(x.dtype)
     # A GPU's compiler removes a reduction to x's own format. One to a wider format stays, and changes nothing.
     return lax.reduce_precision(x, info.nexp + 1, info.nmant)

@@ -40,9 +40,11 @@ class Elementwise:
         real: Collection[str] = (),
         results: int = 1,
         highest: int = HIGHEST_ORDER,
+        always_complex: bool = False,
     ) -> None:
         self.body, self.tower, self.on_complex = body, tower, on_complex
         self.name, self.real, self.results, self.highest = name, real, results, highest
+        self.always_complex = always_complex
         self.signature = inspect.signature(body)
         self.names = tuple(self.signature.parameters)
         self.parameters = frozenset(checks)
@@ -93,7 +95,9 @@ class Elementwise:
                 return function(*(replaced.get(name, arg) for name, arg in zip(self.names, args)))
 
             if promotion.is_complex and self.on_complex is not True:
-                return of_arrays(*(promotion.widen(v) if orders else v for v in arrays.values()))
+                return of_arrays(
+                    *(promotion.widen(v, name in self.real) if orders else v for name, v in arrays.items())
+                )
             widened = (promotion.widen(v, real=name in self.real) for name, v in arrays.items())
             return jax.tree.map(promotion.narrow, keep_rules(of_arrays)(*widened))
 
@@ -105,7 +109,10 @@ class Elementwise:
         if not any(jnp.issubdtype(jnp.result_type(arg), jnp.inexact) for arg in reals):
             # With no float to follow, an integer parameter's width counts too.
             reals = [arg for arg in args if isinstance(arg, int) or hasattr(arg, "dtype")]
-        return Promotion.of(*reals)
+        if not (self.real or self.always_complex):
+            return Promotion.of(*reals)
+        with jax.numpy_dtype_promotion("standard"):  # an order beside a complex argument is no mixing of types
+            return Promotion.of(*reals, *[1j] * self.always_complex)
 
     def _implementation(
         self, orders: Orders | None, promotion: Promotion, arrays: dict[str, Any]
@@ -153,6 +160,7 @@ def elementwise(
     real: Collection[str] = (),
     results: int = 1,
     highest: int = HIGHEST_ORDER,
+    always_complex: bool = False,
 ) -> Callable[[Callable[P, R]], Callable[P, R]]:
     """Make a jitted public function of a body that sees only float32 or float64 arrays of one dtype.
 
@@ -161,15 +169,17 @@ def elementwise(
             `derivative` then goes straight to the level it needs.
         checks: a check for each parameter that is not a real number, such as an integer order. These
             do not affect a floating dtype, and are static when the check returns no array.
-        on_complex: True if the body takes complex arrays, or JAX's function to hand them to.
+        on_complex: True if the body takes complex arrays, or the function to hand them to.
         name: the name for error messages, if the body's own is ambiguous.
         real: the arguments, such as an order, that stay real beside a complex one.
         results: how many arrays the body returns. More than one make a tuple.
         highest: the order beyond which `derivative` refuses, because the kernel grows too fast with it.
+        always_complex: the result is complex, so a real argument is taken as complex too.
     """
 
     def decorate(body: Callable[P, R]) -> Callable[P, R]:
-        declared = Elementwise(body, tower, checks or {}, on_complex, name or body.__name__, real, results, highest)
+        options = (real, results, highest, always_complex)
+        declared = Elementwise(body, tower, checks or {}, on_complex, name or body.__name__, *options)
 
         @wraps(body)
         def public(*args: P.args, **kwargs: P.kwargs) -> R:

@@ -20,8 +20,8 @@ from safefuncs._core.series import Maclaurin, split_horner
 
 _EXPM1_SERIES = Maclaurin(lambda m: Fraction(1, factorial(m + 2)))
 EXPREL_SERIES = Maclaurin(lambda m: Fraction(1, factorial(m + 1)))  # expm1(x) / x
-_LOG2_HEAD = 45426 / 2**16  # short enough that its products with an exponent are exact
-_LOG2_TAIL = 1.4286068203094173e-06
+LOG2_HEAD = 45426 / 2**16  # short enough that its products with an exponent are exact
+LOG2_TAIL = 1.4286068203094173e-06
 
 
 class ScaledExp(NamedTuple):
@@ -50,7 +50,7 @@ def _reduce(t: Array) -> tuple[Array, Array]:
     offset = float(2**info.nmant + bias)
     shifted = rounded(t * (1 / log(2)) + offset)
     n = rounded(shifted - offset)
-    r = rounded(t - n * _LOG2_HEAD) - n * _LOG2_TAIL
+    r = rounded(t - n * LOG2_HEAD) - n * LOG2_TAIL
     return mantissa(to_bits(shifted)), r + r * r * split_horner(EXPM1_TAIL(t).numerator, r)
 
 

@@ -16,6 +16,7 @@ import jax.numpy as jnp
 from jax import Array
 from jax.typing import DTypeLike
 
+from safefuncs._core import complex_plane
 from safefuncs._core.chain_rule import total
 from safefuncs._core.double_word import rounded
 from safefuncs._core.series import horner
@@ -92,6 +93,9 @@ class Jet:
         orders = orders or self.orders
         return _times(self.term(orders), float(prod(map(factorial, orders))))
 
+    def as_complex(self) -> "Jet":
+        return self.with_value(complex_plane.as_complex(self.value))
+
     def with_value(self, value: Number) -> "Jet":
         return Jet(self.support, {**self.terms, self.support[0]: value}, self.depth)
 
@@ -114,7 +118,9 @@ class Jet:
         return self._next({power: function(self.term(power)) for power in self.terms})
 
     def _like_value(self, number: Number) -> Number:
-        return jnp.asarray(number, self.value.dtype) if hasattr(self.value, "dtype") else number
+        if not hasattr(self.value, "dtype") or complex_plane.is_complex(number):
+            return number
+        return jnp.asarray(number, self.value.dtype)
 
     def _next(self, terms: Terms) -> "Jet":
         return Jet(self.support, terms, self.depth + 1)
@@ -145,7 +151,9 @@ class Jet:
         return self._next({power: total(parts) for power, parts in found.items() if parts})
 
     def __truediv__(self, other: Operand) -> "Jet":
-        divisor = self.constant(other)
+        divisor = other if isinstance(other, Jet) else self.constant(other)
+        if complex_plane.is_complex(divisor.value):
+            return self * divisor.inverse()
         terms: dict[Orders, Array] = {}
         for power in self.support:
             own = [self.terms[power]] if power in self.terms else []
@@ -154,6 +162,11 @@ class Jet:
             if parts:
                 terms[power] = rounded(total(parts) / divisor.value)
         return Jet(self.support, terms, max(self.depth, divisor.depth) + 1)
+
+    def inverse(self, of_value: Callable[[Array], Array] = complex_plane.inverse) -> "Jet":
+        """1 / self by one division, which is the cheaper way for a complex jet."""
+        value = of_value(self.value)
+        return (self.offset() * value)._recur(value, lambda k, n: -1.0)
 
     def reciprocal(self, numerator: Number = 1.0) -> "Jet":
         """numerator / self."""
@@ -182,7 +195,11 @@ class Jet:
         return self._recur(self._like_value(value), lambda k, n: k / n)
 
     def sqrt(self) -> "Jet":
-        return (self.offset() / self.value)._recur(rounded(jnp.sqrt(self.value)), lambda k, n: 1.5 * k / n - 1)
+        root = rounded(complex_plane.sqrt(self.value))
+        return (self.offset() / self.value)._recur(root, lambda k, n: 1.5 * k / n - 1)
+
+    def exp(self) -> "Jet":
+        return self.relative_exp(complex_plane.exp(self.value))
 
     def log(self, value: Number) -> "Jet":
         """The log, whose value the caller supplies."""
@@ -216,7 +233,7 @@ def select(condition: Array | bool, chosen: Number, otherwise: Number, dtype: DT
     """`jnp.where`, which leaves two equal Python floats as they are."""
     if isinstance(chosen, float) and isinstance(otherwise, float) and chosen == otherwise:
         return chosen
-    return jnp.where(condition, jnp.asarray(chosen, dtype), otherwise)
+    return jnp.where(condition, chosen if complex_plane.is_complex(chosen) else jnp.asarray(chosen, dtype), otherwise)
 
 
 def polynomial(coefficients: Sequence[Operand], x: Jet) -> Jet:

@@ -14,6 +14,8 @@ from jax.typing import DTypeLike
 
 T = TypeVar("T")
 
+EULER = Fraction("0.57721566490153286060651209008240243104")
+
 _TRUNCATION = Fraction(1, 16)  # of eps: the last term kept, relative to the largest
 _NEGLIGIBLE_RUN = 4  # this many negligible terms in a row end a series that has gaps
 
@@ -66,6 +68,14 @@ def split_horner(coefficients: Sequence[float], x: Array) -> Array:
         return horner(coefficients, x)
     square = x * x
     return horner(coefficients[::2], square) + x * horner(coefficients[1::2], square)
+
+
+def clenshaw(coefficients: Sequence[float], u: Array) -> Array:
+    """The Chebyshev series with these coefficients, for |u| <= 1 (DLMF 3.11.15)."""
+    twice_u, current, previous = 2 * u, jnp.zeros_like(u), jnp.zeros_like(u)
+    for coefficient in reversed(coefficients[1:]):
+        current, previous = twice_u * current + (coefficient - previous), current
+    return u * current + (coefficients[0] - previous)
 
 
 class Maclaurin:

@@ -41,7 +41,8 @@ class Tower:
         """The derivative taken `orders[i]` times in argument i. It can be differentiated further."""
         static = tuple((i, arg) for i, arg in enumerate(args) if _is_static(arg))
         arrays = [arg for arg in args if not _is_static(arg)]
-        dtype = jnp.result_type(*arrays)
+        with jax.numpy_dtype_promotion("standard"):
+            dtype = jnp.result_type(*arrays)
         arrays = [jnp.asarray(arg, dtype if jnp.iscomplexobj(arg) else _real_part(dtype)) for arg in arrays]
         return self._level((orders,), static)(*arrays)[0]
 
@@ -56,7 +57,8 @@ class Tower:
         positions = [i for i in range(len(wanted[0])) if i not in dict(static)]
 
         def value(*arrays: Array) -> list[Any]:
-            results = self._evaluate(wanted, interleaved(static, arrays))
+            with jax.numpy_dtype_promotion("standard"):  # a kernel multiplies real arrays by complex ones
+                results = self._evaluate(wanted, interleaved(static, arrays))
             return jax.tree.map(lambda result: _broadcast(result, arrays), list(results))
 
         def rule(arrays: Sequence[Array], tangents: Sequence[Any]) -> tuple[Any, Any]:
@@ -68,7 +70,8 @@ class Tower:
                 found.update(zip(group, self._level(group, static)(*arrays)))
 
             def change(own: Array, *slopes: Array) -> Array:
-                return reduce(operator.add, map(times, moving.values(), slopes)) if slopes else jnp.zeros_like(own)
+                steps = (step if step.dtype == own.dtype else step.astype(own.dtype) for step in moving.values())
+                return reduce(operator.add, map(times, steps, slopes)) if slopes else jnp.zeros_like(own)
 
             return result, jax.tree.map(change, result, *([found[orders] for orders in row] for row in rows))
 
@@ -91,6 +94,16 @@ class JointTower(Tower):
 
     def _passes(self, wanted: Wanted) -> list[Wanted]:
         return [tuple(sorted(wanted))] if wanted else []
+
+
+def by_dtype(real: Callable[..., Any], in_the_plane: Callable[..., Any]) -> Callable[..., Any]:
+    """One kernel from two, chosen by whether the last argument is complex."""
+
+    def kernel(orders: Any, *args: Any) -> Any:
+        return (in_the_plane if jnp.iscomplexobj(args[-1]) else real)(orders, *args)
+
+    kernel.__name__ = getattr(real, "__name__", "level")
+    return kernel
 
 
 def raised(orders: Orders, position: int, by: int = 1) -> Orders:

@@ -1,4 +1,4 @@
-"""The sine and cosine of half turns, for use inside kernels. They give values only."""
+"""The sine and cosine of half turns and of radians, for use inside kernels. They give values only."""
 
 from fractions import Fraction
 from math import factorial, pi
@@ -6,24 +6,46 @@ from math import factorial, pi
 import jax.numpy as jnp
 from jax import Array
 
+from safefuncs._core.double_word import rounded, split_constant, two_product, two_sum
 from safefuncs._core.series import Maclaurin
+from safefuncs._core.skipping import when_needed
 
 PI = Fraction(314159265358979323846264338327950288419716939937510, 10**50)
 
+_INVERSE_PI = float(1 / PI), float(1 / PI - Fraction(float(1 / PI)))
 _SIN_PI_TAIL = Maclaurin(lambda m: -((-1) ** m) * PI ** (2 * m + 3) / factorial(2 * m + 3))
 _COS_PI = Maclaurin(lambda m: (-1) ** m * PI ** (2 * m) / factorial(2 * m))
 
 
-def sin_cos_pi(x: Array) -> tuple[Array, Array]:
-    """sin(pi x) and cos(pi x), each with a small relative error. The reduction is exact."""
+def sin_cos_pi(x: Array, low: Array | None = None) -> tuple[Array, Array]:
+    """sin(pi x) and cos(pi x), each with a small relative error. The reduction is exact, and then `low` joins x."""
     turn = x - 2 * jnp.rint(0.5 * x)  # in [-1, 1]
     quadrant = jnp.rint(2 * turn)
     r = turn - 0.5 * quadrant  # in [-1/4, 1/4]
+    r = r if low is None else rounded(r) + low
     square = r * r
     sin = r * (pi + square * _SIN_PI_TAIL(square, 1 / 16))
     cos = _COS_PI(square, 1 / 16)
     swapped, sign = abs(quadrant) == 1, 1 - abs(quadrant)
     return jnp.where(swapped, quadrant * cos, sign * sin), jnp.where(swapped, -quadrant * sin, sign * cos)
+
+
+def sin_cos(x: Array) -> tuple[Array, Array]:
+    """sin(x) and cos(x) for |x| up to 4 / eps, and NaN beyond. XLA's own would keep a whole kernel from vectorising."""
+    head, tail = split_constant(*_INVERSE_PI, x)
+    high, low = two_product(jnp.where(_is_reducible(x), x, jnp.nan), jnp.full_like(x, head))
+    return sin_cos_pi(*two_sum(high - 2 * jnp.rint(0.5 * high), low + x * tail))
+
+
+def sin_cos_anywhere(x: Array) -> tuple[Array, Array]:
+    """`sin_cos`, with XLA's for the arguments that are too large for it."""
+    beyond = ~_is_reducible(x)
+    (sin, cos), (far_sin, far_cos) = sin_cos(x), when_needed(beyond, lambda: (jnp.sin(x), jnp.cos(x)))
+    return jnp.where(beyond, far_sin, sin), jnp.where(beyond, far_cos, cos)
+
+
+def _is_reducible(x: Array) -> Array:
+    return abs(x) <= 4 / float(jnp.finfo(x.dtype).eps)
 
 
 def sine_nth(k: int, sin: Array, cos: Array) -> Array:

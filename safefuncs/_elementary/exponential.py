@@ -10,13 +10,14 @@ import jax.numpy as jnp
 from jax import Array
 from jax.typing import ArrayLike
 
-from safefuncs._core import accurate
+from safefuncs._core import accurate, complex_plane
 from safefuncs._core.elementwise import elementwise
 from safefuncs._core.exponentials import exp_and_expm1_negative, scaled_exp, times_power_of_two
 from safefuncs._core.factors import binary_form, times_constant
 from safefuncs._core.tower import Tower
 from safefuncs._methods.logistic import logistic_nth
 from safefuncs._methods.polynomials import derivatives, variables
+from safefuncs._methods.split_exponentials import times_exp
 
 _HIGHEST_FORM = 4  # beyond this its terms cancel
 _T, _S = variables(2)
@@ -46,6 +47,8 @@ _tanh, _exp, _exp2 = Tower(tanh_nth), Tower(lambda k, x: accurate.exp(x)), Tower
 
 @Tower
 def _expm1(k: int, x: Array) -> Array:
+    if jnp.iscomplexobj(x):
+        return times_exp(complex_plane.turn_anywhere(x.imag), x.real) if k else complex_plane.expm1(x)
     if k == 0:
         return accurate.expm1(x)
     exp, _, held_back = scaled_exp(x)  # faster than XLA's, which divides in float64
@@ -72,9 +75,9 @@ def exp2(x: ArrayLike, /) -> Array:
     return _exp2(x)
 
 
-@elementwise(_expm1, on_complex=jnp.expm1)
+@elementwise(_expm1, on_complex=True)
 def expm1(x: ArrayLike, /) -> Array:
-    """exp(x) - 1. Its derivatives are exp(x), which does not round to 0 where the value rounds to -1.
+    """exp(x) - 1, for real or complex x. Its derivatives are exp(x), which keeps its digits where the value is -1.
 
     >>> print(f"{jax.grad(expm1)(-30.0):.4e}")
     9.3576e-14

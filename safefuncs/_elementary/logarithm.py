@@ -1,4 +1,4 @@
-"""log, log2, log10 and log1p. The values are JAX's, except for float64 log1p on JAX 0.10.
+"""log, log2, log10 and log1p. The real values are JAX's, except for float64 log1p on JAX 0.10.
 
 Each derivative is a factorial over a power (DLMF 4.7(i)).
 """
@@ -10,7 +10,7 @@ import jax.numpy as jnp
 from jax import Array
 from jax.typing import ArrayLike
 
-from safefuncs._core import accurate, logarithms
+from safefuncs._core import accurate, complex_plane, logarithms
 from safefuncs._core.elementwise import elementwise
 from safefuncs._core.factors import times_each
 from safefuncs._core.tower import Tower
@@ -29,6 +29,9 @@ def log_nth(k: int, x: Array, log_base: float = 1) -> Array:
 
 def log1p_nth(k: int, x: Array) -> Array:
     """The k-th derivative of log(1 + x)."""
+    if jnp.iscomplexobj(x):
+        inverse = complex_plane.inverse(1 + x)
+        return times_each(inverse, range(-1, -k, -1), inverse) if k else complex_plane.log1p(x)
     if k:
         return log_nth(k, 1 + x)
     return accurate.log1p(x) if jax_log1p_is_accurate(x) else logarithms.log1p(x)
@@ -82,9 +85,9 @@ def log10(x: ArrayLike, /) -> Array:
     return _log10(x)
 
 
-@elementwise(_log1p, on_complex=jnp.log1p)
+@elementwise(_log1p, on_complex=True)
 def log1p(x: ArrayLike, /) -> Array:
-    """log(1 + x), for x >= -1. It and its derivatives are infinite at -1, and NaN below it.
+    """log(1 + x), for real or complex x. It and its derivatives are infinite at -1, and NaN for a real x below it.
 
     >>> print(jax.grad(lambda x: jnp.where(x > -1, log1p(x), 0))(-1.0))
     0.0

@@ -12,12 +12,11 @@
 Derivatives are Gamma times Bell polynomials in the polygamma functions. 1 / Gamma is entire, so the poles
 of those would cancel; its zeros are factored out first, as a sine or, nearer 0, as a polynomial. On
 [-3, 5], where they cancel most, its higher derivatives come from Taylor series about the even integers. That range
-widens with the order.
+widens with the order. Complex arguments are in complex_gamma.py.
 """
 
 from math import pi, sqrt
 
-import jax
 import jax.numpy as jnp
 import numpy as np
 from jax import Array
@@ -31,7 +30,7 @@ from safefuncs._core.logarithms import ARCTANH_SERIES, log_positive, split_binad
 from safefuncs._core.series import ByPrecision, horner
 from safefuncs._core.tower import Tower
 from safefuncs._core.trigonometry import sin_cos_pi
-from safefuncs._gamma import gamma_tables as tables
+from safefuncs._gamma import complex_gamma, gamma_tables as tables
 from safefuncs._gamma.log_gamma import gammaln_real
 from safefuncs._gamma.polygamma import gammaln_nth, gammaln_nth_positive
 from safefuncs._gamma.reflection import rho_nth
@@ -77,6 +76,8 @@ def _factored(x: Array) -> tuple[Array, Array, Array]:
 
 def gamma_nth(k: int, x: Array) -> Array:
     """The k-th derivative of Gamma."""
+    if jnp.iscomplexobj(x):
+        return complex_gamma.gamma_nth(k, x)
     factor, root, divisor = _factored(x)
     relative = relative_partials(lambda order: gammaln_nth(order[0], x))((k,))
     direct = rounded(rounded(factor * root) * root / divisor) * relative
@@ -88,6 +89,8 @@ def gamma_nth(k: int, x: Array) -> Array:
 
 def rgamma_nth(k: int, x: Array) -> Array:
     """The k-th derivative of 1 / Gamma."""
+    if jnp.iscomplexobj(x):
+        return complex_gamma.rgamma_nth(k, x)
     if k == 0:
         factor, root, divisor = _factored(x)
         reflected = jnp.where(divisor == 0, 0, rounded(factor * divisor * root) * root)
@@ -135,11 +138,12 @@ _rgamma = Tower(rgamma_nth)
 _gammaln1p = Tower(gammaln1p_nth)
 
 
-@elementwise(_gamma, on_complex=lambda x: jax.scipy.special.gamma(x), highest=32)
+@elementwise(_gamma, on_complex=True, highest=32)
 def gamma(x: ArrayLike) -> Array:
-    """The gamma function, on the whole real line. Complex arguments go to JAX's.
+    """The gamma function, for real or complex x.
 
-    It is +inf at 0, -inf at -0, and NaN at the negative integers, where its two sides differ.
+    It is +inf at 0, -inf at -0, and NaN at the negative integers, where its two sides differ. At a complex
+    pole it is NaN.
 
     >>> print(f"{gamma(6.0):.5f} {gamma(-2.5):.5f}")
     120.00000 -0.94531
@@ -147,14 +151,30 @@ def gamma(x: ArrayLike) -> Array:
     return _gamma(x)
 
 
-@elementwise(_rgamma, highest=_RGAMMA_HIGHEST)
+@elementwise(_rgamma, on_complex=True, highest=_RGAMMA_HIGHEST)
 def rgamma(x: ArrayLike) -> Array:
-    """1 / Gamma(x), which is smooth on the whole real line, with zeros at 0 and the negative integers.
+    """1 / Gamma(x), which is smooth in the whole complex plane, with zeros at 0 and the negative integers.
 
     >>> print(f"{rgamma(-2.0) + 0:.1f} {jax.grad(rgamma)(-2.0):.4f}")
     0.0 2.0000
     """
     return _rgamma(x)
+
+
+@Tower
+def _gammasgn(k: int, x: Array) -> Array:
+    sign = jnp.where(jnp.signbit(x) & ((x == 0) | (jnp.floor(0.5 * x) != 0.5 * jnp.floor(x))), -1, jnp.ones_like(x))
+    return jnp.where((x >= 0) | (x > jnp.floor(x)), jnp.zeros_like(x) if k else sign, jnp.nan)
+
+
+@elementwise(_gammasgn)
+def gammasgn(x: ArrayLike) -> Array:
+    """The sign of Gamma(x), for real x. It is NaN at the negative integers, and that of the zero at 0.
+
+    >>> print(gammasgn(jnp.array([-2.5, -1.5, 0.5])))
+    [-1.  1.  1.]
+    """
+    return _gammasgn(x)
 
 
 @elementwise(_gammaln1p)

@@ -11,17 +11,22 @@ from math import log
 import jax.numpy as jnp
 from jax import Array
 
+from safefuncs._core.complex_plane import by_parts, is_complex, turn
 from safefuncs._core.double_word import rounded, two_sum
 from safefuncs._core.jet import Jet, Number, select, where
 from safefuncs._core.logarithms import log_positive
-from safefuncs._methods.split_exponentials import times_exp
+from safefuncs._core.strong_zero import times
+from safefuncs._methods.split_exponentials import computed_turn, times_exp
 
 Steps = Sequence[tuple[Array, int]]  # the step of each variable, at most 1, and the derivatives taken in it
 
 
 @dataclass(frozen=True)
 class ScaledJet:
-    """scale * factor * exp(exponent + x_multiple * x). The last term stands apart so that it can cancel exactly."""
+    """scale * factor * exp(exponent + x_multiple * x). The last term stands apart so that it can cancel exactly.
+
+    Any part may be complex. The phase of the last term is then exact too, however large x is.
+    """
 
     scale: Number
     factor: Jet
@@ -29,7 +34,7 @@ class ScaledJet:
     x_multiple: Number
 
     def where(self, condition: Array, other: "ScaledJet") -> "ScaledJet":
-        dtype = other.factor.value.dtype
+        dtype = other.factor.value.real.dtype
         return ScaledJet(
             select(condition, self.scale, other.scale, dtype),
             where(condition, self.factor, other.factor),
@@ -37,9 +42,12 @@ class ScaledJet:
             select(condition, self.x_multiple, other.x_multiple, dtype),
         )
 
-    def times_exp(self, multiple: float) -> "ScaledJet":
+    def times_exp(self, multiple: Number) -> "ScaledJet":
         """This times exp(multiple x)."""
         return replace(self, x_multiple=self.x_multiple + multiple)
+
+    def __mul__(self, factor: Jet) -> "ScaledJet":
+        return replace(self, factor=self.factor * factor)
 
     def log(self, x: Jet) -> Jet:
         """The log, for a positive scale and factor."""
@@ -48,10 +56,13 @@ class ScaledJet:
     def partial(self, x: Jet, steps: Steps) -> Array:
         """The highest derivative that the jets hold."""
         linear = x * self.x_multiple
-        size, lost = two_sum(rounded(self.exponent.value), rounded(linear.value))
+        size, lost = two_sum(rounded(self.exponent.value.real), rounded(linear.value.real))
         shape = self.factor * (self.exponent + linear).relative_exp()
         scale = self.scale * jnp.where(abs(lost) < 0.5, 1 + lost, 1)
-        return times_exp_per_unit(shape.partial() * scale, size, steps)
+        mantissa = shape.partial() * scale
+        if is_complex(linear.value):
+            mantissa = times(mantissa, computed_turn(self.exponent.value.imag) * turn(linear.value.imag))
+        return times_exp_per_unit(mantissa, size, steps)
 
 
 def times_exp_per_unit(mantissa: Array, exponent: Array, steps: Steps) -> Array:
@@ -60,8 +71,8 @@ def times_exp_per_unit(mantissa: Array, exponent: Array, steps: Steps) -> Array:
     for step, count in steps:
         if count:
             exponent = exponent - jnp.where(moderate, 0, count * log_positive(step))
-    result = times_exp(mantissa, exponent)
-    return per_unit(result, [(jnp.where(moderate, step, 1), count) for step, count in steps])
+    remaining = [(jnp.where(moderate, step, 1), count) for step, count in steps]
+    return by_parts(lambda part: per_unit(part, remaining), times_exp(mantissa, exponent))
 
 
 def per_unit(partial: Array, steps: Steps) -> Array:

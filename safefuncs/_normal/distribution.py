@@ -18,7 +18,8 @@ from jax.typing import ArrayLike
 from safefuncs._core.arguments import static_integer
 from safefuncs._core.elementwise import elementwise
 from safefuncs._core.logarithms import log1p_where
-from safefuncs._core.tower import Tower
+from safefuncs._core.tower import Tower, by_dtype
+from safefuncs._normal import faddeeva
 from safefuncs._normal.expansions import PowerTail, Precise, precise_mills
 from safefuncs._normal.gaussian import SQRT_TWO_PI, exp_square, gaussian_nth, hazard_less_argument, tail_divisor
 
@@ -80,13 +81,13 @@ def _left_tail(k: int) -> PowerTail:
     return PowerTail(lambda t: _from_slope(k, -t, 1 / precise_mills(t)), -_RECURRENCE_FROM, root, _SHIFT, k)
 
 
-_ndtr = Tower(ndtr_nth)
+_ndtr = Tower(by_dtype(ndtr_nth, faddeeva.ndtr_nth))
 _log_ndtr = Tower(lambda orders, x, series_order: log_ndtr_nth(orders[0], x))
 
 
-@elementwise(_ndtr)
+@elementwise(_ndtr, on_complex=True)
 def ndtr(x: ArrayLike) -> Array:
-    """The standard normal distribution function, erfc(-x / sqrt(2)) / 2, on the whole real line.
+    """The standard normal distribution function, erfc(-x / sqrt(2)) / 2, for real or complex x.
 
     >>> print(f"{ndtr(-12.0):.5e}")
     1.77648e-33

@@ -6,16 +6,17 @@
     erf               z / sqrt(1 + z^2) for z = x R(x^2), which damps the errors of z and never passes 1
 
 The derivatives of erf are Hermite functions (DLMF 7.10.1), and those of erfcx are moments of the Mills ratio.
+Complex arguments are in faddeeva.py.
 """
 
-import jax
 import jax.numpy as jnp
 from jax import Array
 from jax.typing import ArrayLike
 
 from safefuncs._core.double_word import rounded
 from safefuncs._core.elementwise import elementwise
-from safefuncs._core.tower import Tower
+from safefuncs._core.tower import Tower, by_dtype
+from safefuncs._normal import faddeeva
 from safefuncs._normal.gaussian import (
     decaying_fit,
     exp_square,
@@ -65,12 +66,14 @@ def erf_nth(k: int, x: Array) -> Array:
     return jnp.clip(jnp.where(abs(x) == ERF_SATURATES(x), x, z / rounded(jnp.sqrt(1 + z * z))), -1, 1)
 
 
-_erf, _erfc, _erfcx = Tower(erf_nth), Tower(erfc_nth), Tower(erfcx_nth)
+_erf = Tower(by_dtype(erf_nth, faddeeva.erf_nth))
+_erfc = Tower(by_dtype(erfc_nth, faddeeva.erfc_nth))
+_erfcx = Tower(by_dtype(erfcx_nth, faddeeva.erfcx_nth))
 
 
-@elementwise(_erf)
+@elementwise(_erf, on_complex=True)
 def erf(x: ArrayLike) -> Array:
-    """The error function, 2 / sqrt(pi) times the integral of exp(-t^2) from 0 to x, on the whole real line.
+    """The error function, 2 / sqrt(pi) times the integral of exp(-t^2) from 0 to x, for real or complex x.
 
     >>> print(f"{erf(0.5):.6f}")
     0.520500
@@ -78,9 +81,9 @@ def erf(x: ArrayLike) -> Array:
     return _erf(x)
 
 
-@elementwise(_erfc)
+@elementwise(_erfc, on_complex=True)
 def erfc(x: ArrayLike) -> Array:
-    """1 - erf(x), on the whole real line, with a small relative error until it underflows.
+    """1 - erf(x), for real or complex x, with a small relative error until it underflows.
 
     >>> print(f"{erfc(9.0):.5e}")
     4.13703e-37
@@ -88,9 +91,9 @@ def erfc(x: ArrayLike) -> Array:
     return _erfc(x)
 
 
-@elementwise(_erfcx, on_complex=lambda x: jax.scipy.special.erfcx(x))
+@elementwise(_erfcx, on_complex=True)
 def erfcx(x: ArrayLike) -> Array:
-    """exp(x^2) erfc(x), on the whole real line. It is +inf at -inf, and falls to 0 like 1 / (sqrt(pi) x).
+    """exp(x^2) erfc(x), for real or complex x. It is +inf at -inf, and falls to 0 like 1 / (sqrt(pi) x).
 
     >>> print(f"{jax.grad(erfcx)(1e4):.4e}")
     -5.6419e-09

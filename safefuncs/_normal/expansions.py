@@ -14,6 +14,7 @@ import numpy as np
 from jax import Array
 
 from safefuncs._core.double_word import rounded
+from safefuncs._core.series import clenshaw
 
 Precise = Any  # an mpmath number, whose `context` has its functions and its precision
 
@@ -37,10 +38,7 @@ class Chebyshev:
     def __call__(self, u: Array) -> Array:
         negligible = float(jnp.finfo(u.dtype).eps) / 8
         length = 1 + max(j for j, c in enumerate(self.coefficients) if abs(c) > negligible)
-        twice_u, current, previous = 2 * u, jnp.zeros_like(u), jnp.zeros_like(u)
-        for coefficient in reversed(self.coefficients[1:length]):  # Clenshaw's recurrence
-            current, previous = twice_u * current + (coefficient - previous), current
-        return u * current + (self.coefficients[0] - previous)
+        return clenshaw(self.coefficients[:length], u)
 
 
 class PowerTail:

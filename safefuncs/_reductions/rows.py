@@ -4,10 +4,10 @@ from collections.abc import Callable
 from functools import reduce
 from math import prod
 
-import jax
 import jax.numpy as jnp
 from jax import Array, lax
 
+from safefuncs._core.skipping import is_partitioned
 from safefuncs._reductions.axes import Axes, positional
 from safefuncs._reductions.where import kept
 
@@ -16,9 +16,7 @@ _SHORT = 8  # up to this many terms, elementwise code on slices is far faster th
 
 def _is_plain(x: Array, axes: Axes) -> bool:
     """Whether the axes are x's own, and x is on no mesh over which the compiler may split it."""
-    mesh = jax.typeof(x).sharding.mesh
-    partitioned = any(size > 1 for name, size in mesh.shape.items() if name not in mesh.manual_axes)
-    return axes == positional(axes) and not partitioned
+    return axes == positional(axes) and not is_partitioned(x)
 
 
 def _is_short(x: Array, axes: Axes) -> bool:

@@ -6,6 +6,8 @@ up to at most 1 in size, and hold no power of 1 / x. The neighbours come from th
     x >= the highest order needed    upwards from g_0 and g_1
     otherwise                        downwards, as the continued fraction for g_n / g_(n-1) (DLMF 10.10.1),
                                      scaled by whichever of g_0 and g_1 is further from its zeros
+
+Y and K grow with the order, so they always go upwards.
 """
 
 from collections import defaultdict
@@ -40,8 +42,7 @@ def ladder_nth(v: Fraction, n: int, k: int, x: Array, first: Array, second: Arra
         ratio = ratio_at(m, pair[0])
         return ratio, ratio * pair[1]
 
-    inverse = halves(1 / x)[0]  # in two parts, or every step would repeat one rounding of x
-    inverse_rest = minus_product(jnp.ones_like(x), inverse, x) / x
+    inverse, inverse_rest = _split_inverse(x)
     pair = recur(climb, (first, second), range(1, low + 1), x)
     upward = weights[low] * pair[0]
     for m in range(low + 1, top + 1):
@@ -57,6 +58,31 @@ def ladder_nth(v: Fraction, n: int, k: int, x: Array, first: Array, second: Arra
     ratio = ratio_at(1, ratio)
     downward = (total + weights.get(1, 0)) * jnp.where(abs(ratio) < 1, ratio * first, second)
     return jnp.where(x < top, downward + weights[0] * first if 0 in weights else downward, upward)
+
+
+def rising_nth(v: Fraction, n: int, k: int, x: Array, first: Array, second: Array, modified: bool) -> Array:
+    """`ladder_nth` for a solution that grows with the order, as Y does, or as K does if `modified`."""
+    weights = {m: (-1) ** k * abs(weight) if modified else weight for m, weight in _weights(v, n, k).items()}
+    low, top = min(weights), max(weights)
+    if top < 2 and low == top:
+        return weights[top] * (first, second)[top]
+    inverse, inverse_rest = _split_inverse(x)
+
+    def climb(m: Any, pair: tuple[Array, Array]) -> tuple[Array, Array]:
+        step = ((2 * m + float(2 * v)) * inverse + (2 * m + float(2 * v)) * inverse_rest) * pair[1]
+        return pair[1], jnp.where(jnp.isinf(pair[1]), pair[1], step + pair[0] if modified else step - pair[0])
+
+    pair, total = recur(climb, (first, second), range(1, low + 1), x), jnp.zeros_like(x)
+    for m in range(low, top):
+        total = total + weights[m] * pair[0] if m in weights else total
+        pair = climb(m + 1, pair)
+    return weights[top] * pair[0] + jnp.where(jnp.isinf(pair[0]), 0, total)
+
+
+def _split_inverse(x: Array) -> tuple[Array, Array]:
+    """1 / x in two parts, or every step would repeat one rounding of x."""
+    inverse = halves(1 / x)[0]
+    return inverse, jnp.where(jnp.isinf(inverse), 0, minus_product(jnp.ones_like(x), inverse, x) / x)
 
 
 @cache

@@ -5,7 +5,7 @@
                                  zeros, each held in two floats so that it keeps its relative accuracy
                     otherwise    Hankel's form (DLMF 10.17.3), with the phase expanded so that x is not rounded
 
-Derivatives, and the spherical functions of every order, come from `ladder.py`.
+Derivatives, the higher orders and the spherical functions, come from `ladder.py`.
 """
 
 from fractions import Fraction
@@ -18,11 +18,10 @@ from jax.typing import ArrayLike
 
 from safefuncs._bessel.fixed_order import fixed_order_tables as tables
 from safefuncs._bessel.fixed_order.ladder import ladder_nth
-from safefuncs._core.arguments import static_flag, static_integer
 from safefuncs._core.double_word import minus_constant, rounded
 from safefuncs._core.elementwise import elementwise
 from safefuncs._core.series import Maclaurin
-from safefuncs._core.tower import Orders, Tower
+from safefuncs._core.tower import Tower
 from safefuncs._methods.removable_series import rounds_away
 
 _SERIES = (
@@ -31,7 +30,7 @@ _SERIES = (
 )
 
 
-def _near(order: int, x: Array) -> Array:
+def j_near(order: int, x: Array) -> Array:
     """J_order(x) / x^order for 0 <= x < 8."""
     zeros, polynomial, _, _ = tables.ORDINARY[order]
     result = polynomial(x)((tables.HANKEL_FROM - x) * (tables.HANKEL_FROM + x))
@@ -40,17 +39,20 @@ def _near(order: int, x: Array) -> Array:
     return jnp.where(x < 1, _SERIES[order](x * x, 1), result)
 
 
+def hankel_amplitudes(order: int, x: Array) -> tuple[Array, Array]:
+    (_, _, in_phase, in_quadrature), inverse = tables.ORDINARY[order], 1 / x
+    return in_phase(x)(inverse * inverse), inverse * in_quadrature(x)(inverse * inverse)
+
+
 def _far(order: int, x: Array) -> Array:
-    _, _, in_phase, in_quadrature = tables.ORDINARY[order]
-    inverse, sin, cos = 1 / x, jnp.sin(x), jnp.cos(x)
-    p, q = in_phase(x)(inverse * inverse), inverse * in_quadrature(x)(inverse * inverse)
+    (p, q), sin, cos = hankel_amplitudes(order, x), jnp.sin(x), jnp.cos(x)
     wave = p * (sin - cos) + q * (sin + cos) if order else p * (sin + cos) - q * (sin - cos)
     return wave * (1 / sqrt(pi)) / rounded(jnp.sqrt(x))
 
 
 def _value(order: int, x: Array) -> Array:
     """J_order(x) for finite x >= 0."""
-    return jnp.where(x < tables.HANKEL_FROM, _near(order, x) * x if order else _near(order, x), _far(order, x))
+    return jnp.where(x < tables.HANKEL_FROM, j_near(order, x) * x if order else j_near(order, x), _far(order, x))
 
 
 def _extended(value: Array, parity: int, x: Array) -> Array:
@@ -59,7 +61,7 @@ def _extended(value: Array, parity: int, x: Array) -> Array:
     return jnp.where(jnp.signbit(x), -value, value) if parity % 2 else value
 
 
-def _cylindrical_nth(order: int, k: int, x: Array) -> Array:
+def jn_nth(order: int, k: int, x: Array) -> Array:
     size = abs(x)
     if order + k == 1:
         value = _value(1, size) * (1 if order else -1)
@@ -68,20 +70,19 @@ def _cylindrical_nth(order: int, k: int, x: Array) -> Array:
     return _extended(value, order + k, x)
 
 
-_j0, _j1 = (Tower(partial(_cylindrical_nth, order)) for order in (0, 1))
+_j0, _j1 = (Tower(partial(jn_nth, order)) for order in (0, 1))
 
 
 @Tower
 def _jinc(k: int, x: Array) -> Array:
     size = abs(x)
-    first = 2 * jnp.where(size < tables.HANKEL_FROM, _near(1, size), rounded(_far(1, size)) / size)
+    first = 2 * jnp.where(size < tables.HANKEL_FROM, j_near(1, size), rounded(_far(1, size)) / size)
     second = 2 * (first - _value(0, size)) / size
     return _extended(ladder_nth(Fraction(1), 0, k, size, first, second), k, x)
 
 
-@Tower
-def _spherical_jn(orders: Orders, n: int, z: Array, derivative: bool) -> Array:
-    k, size = orders[1] + derivative, abs(z)
+def spherical_jn_nth(n: int, k: int, z: Array) -> Array:
+    size = abs(z)
     first = jnp.where(rounds_away(size * size), 1, jnp.sin(size) / size)
     second = (rounded(first) - jnp.cos(size)) / size
     return _extended(ladder_nth(Fraction(1, 2), n, k, size, first, second), n + k, z)
@@ -115,16 +116,3 @@ def jinc(x: ArrayLike) -> Array:
     1.00000 -0.25000
     """
     return _jinc(x)
-
-
-@elementwise(_spherical_jn, checks={"n": static_integer(0, 10**6), "derivative": static_flag})
-def spherical_jn(n: int, z: ArrayLike, derivative: bool = False) -> Array:
-    """The spherical Bessel function sqrt(pi / (2 z)) J_(n+1/2)(z), on the whole real line, or its derivative.
-
-    n is one static integer, from 0 to 10^6, and time is linear in it. The function is smooth at 0, where it
-    behaves as z^n / (2 n + 1)!!.
-
-    >>> print(f"{spherical_jn(12, 1.0):.4e} {jax.grad(spherical_jn, 1)(1, 0.0):.5f}")
-    1.2417e-13 0.33333
-    """
-    return _spherical_jn(n, z, derivative)

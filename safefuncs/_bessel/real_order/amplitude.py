@@ -32,6 +32,7 @@ from jax import Array, lax
 
 from safefuncs._bessel.real_order import real_order_tables as tables
 from safefuncs._core import accurate
+from safefuncs._core.complex_plane import moderate_inverse
 from safefuncs._core.exponentials import expm1
 from safefuncs._core.jet import Jet, Number
 from safefuncs._core.series import ByPrecision, horner
@@ -47,12 +48,16 @@ _HELD_FROM = 1 / 16  # in x
 _DEBYE_DEGREE = ByPrecision((6, 8, 9, 11, 12), (17, 19, 21, 23, 25, 27))
 
 
-def amplitude(kind: int, v: Jet, w: Jet, unit: Array, quadrature: bool = True) -> Jet:
-    """S_I or S_K at (v unit, w unit). Without `quadrature` it holds only from DEBYE_FROM on."""
+def amplitude(kind: int, v: Jet, w: Jet, unit: Array, quadrature: bool = True, square: Array | None = None) -> Jet:
+    """S_I or S_K at (v unit, w unit). Without `quadrature` it holds only from DEBYE_FROM on, but w may be complex.
+
+    `square` is (v / w)^2, if the caller has it.
+    """
     a, b = v.orders
     powers = tuple((i, j) for i in range(a + 1) for j in range(a + b - i + 1))
-    inverse, radius = 1 / w.value, w.value * unit
-    found = _debye(kind, powers, v.value * inverse, inverse / unit)
+    inverse, radius = moderate_inverse(w.value), w.value * unit
+    p = v.value * inverse
+    found = _debye(powers, p, p * p if square is None else square, kind * (inverse / unit))
     if quadrature:
         order = v.value * unit
         sums = _arc_and_ray(powers, order, radius) if kind == FIRST_KIND else _line(powers, order, radius - order)
@@ -95,13 +100,13 @@ def _fold_rows(
     The totals are stacked, so the size of the program does not depend on how many there are.
     """
     count = own.shape[2]
-    stacked = jnp.asarray(own.reshape(own.shape + (1,) * like.ndim).astype(like.dtype))
+    stacked = jnp.asarray(own.reshape(own.shape + (1,) * like.ndim).astype(like.real.dtype))
 
     def body(totals: Array, row: tuple[Array, Array]) -> tuple[Array, None]:
         return step(totals, list(row[0]), list(row[1])), None
 
     start = jnp.stack([jnp.zeros_like(like)] * count)
-    return list(lax.scan(body, start, (jnp.asarray(shared.astype(like.dtype)), stacked))[0])
+    return list(lax.scan(body, start, (jnp.asarray(shared.astype(like.real.dtype)), stacked))[0])
 
 
 def _binomial(top: Fraction | int, count: int) -> Fraction:
@@ -109,12 +114,12 @@ def _binomial(top: Fraction | int, count: int) -> Fraction:
 
 
 @cache
-def _debye_polynomial(k: int) -> tuple[Fraction, ...]:
+def debye_polynomial(k: int) -> tuple[Fraction, ...]:
     """U_k(p) / p^k in powers of p^2, by the recurrence of DLMF 10.41.9."""
     if k == 0:
         return (Fraction(1),)
     found = [Fraction(0)] * (k + 1)
-    for j, c in enumerate(_debye_polynomial(k - 1)):
+    for j, c in enumerate(debye_polynomial(k - 1)):
         power = k - 1 + 2 * j
         found[j] += c * (Fraction(power, 2) + Fraction(1, 8 * (power + 1)))
         found[j + 1] -= c * (Fraction(power, 2) + Fraction(5, 8 * (power + 3)))
@@ -122,22 +127,22 @@ def _debye_polynomial(k: int) -> tuple[Fraction, ...]:
 
 
 @cache
-def _debye_table(kind: int, powers: tuple[Orders, ...], degree: int) -> np.ndarray:
+def _debye_table(powers: tuple[Orders, ...], degree: int) -> np.ndarray:
     """By power of 1 / w, power of p^2 and derivative, from differentiating each v^2j / w^(k + 2j) exactly."""
     table = np.zeros((degree + 1, degree + 1, len(powers)))
     for k in range(degree + 1):
-        for j, c in enumerate(_debye_polynomial(k)):
+        for j, c in enumerate(debye_polynomial(k)):
             for place, (in_v, in_w) in enumerate(powers):
                 if 2 * j >= in_v:
-                    factor = kind**k * _binomial(2 * j, in_v) * _binomial(-k - 2 * j, in_w)
+                    factor = _binomial(2 * j, in_v) * _binomial(-k - 2 * j, in_w)
                     table[k, (2 * j - in_v) // 2, place] = c * factor
     return table
 
 
-def _debye(kind: int, powers: tuple[Orders, ...], p: Array, inverse: Array) -> list[Array]:
+def _debye(powers: tuple[Orders, ...], p: Array, square: Array, inverse: Array) -> list[Array]:
+    """The two kinds differ only in the sign of `inverse`, so they share their polynomials in `square`."""
     degrees = _DEBYE_DEGREE(p)
-    table = _debye_table(kind, powers, degrees[min(max(map(sum, powers)), len(degrees) - 1)])
-    square = p * p
+    table = _debye_table(powers, degrees[min(max(map(sum, powers)), len(degrees) - 1)])
     if len(powers) == 1:
         sums = [horner([horner(row[: k + 1, 0].tolist(), square) for k, row in enumerate(table)], inverse)]
     else:
@@ -145,7 +150,7 @@ def _debye(kind: int, powers: tuple[Orders, ...], p: Array, inverse: Array) -> l
         def step(total: Array, _: Sequence[Number], row: Sequence[Number]) -> Array:
             return total * inverse[None] + horner(row, square[None])
 
-        sums = _fold_rows(step, np.zeros((len(table), 0)), table[::-1], square)
+        sums = _fold_rows(step, np.zeros((len(table), 0)), table[::-1], p)
     return [total * p if in_v % 2 else total for (in_v, _), total in zip(powers, sums)]
 
 

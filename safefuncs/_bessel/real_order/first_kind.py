@@ -5,6 +5,7 @@
     otherwise    the saddle-point form of amplitude.py
     v < 0        I_|v| - (2 / pi) sin(pi v) K_v (DLMF 10.27.2), except that the series serves down to v = -1/2
     x < 0        (-1)^v I_v(-x), for whole v
+    complex x    cylinder/kernel.py
 
 Debye's series is even in v, so near v = 0 it stands for (I_v + I_-v) / 2. The rest, -sin(pi v) K_v / pi, is far
 below a rounding of the value, but it is the whole of the derivative in v at v = 0, so it is added.
@@ -13,13 +14,15 @@ below a rounding of the value, but it is the whole of the derivative in v at v =
 import operator
 from dataclasses import dataclass, replace
 from functools import partial
-from importlib import import_module
 from math import pi
 
 import jax.numpy as jnp
 from jax import Array
 from jax.typing import ArrayLike
 
+from safefuncs._bessel.cylinder.kernel import Cylinder
+from safefuncs._bessel.cylinder.ordinary import of_real_order
+from safefuncs._bessel.cylinder.power import is_whole
 from safefuncs._bessel.real_order.amplitude import FIRST_KIND, is_large
 from safefuncs._bessel.real_order.expansion import (
     at_least_tiny,
@@ -37,10 +40,11 @@ from safefuncs._core.jet import Jet, where
 from safefuncs._core.logarithms import log1p
 from safefuncs._core.series import ByPrecision
 from safefuncs._core.strong_zero import times
-from safefuncs._core.tower import Orders, Tower
+from safefuncs._core.tower import Orders, Tower, by_dtype
 from safefuncs._core.trigonometry import sin_cos_pi, sine_nth
 from safefuncs._gamma.gamma_function import gammaln1p_nth
 from safefuncs._gamma.polygamma import gammaln_nth_positive
+from safefuncs._methods.phases import with_phase
 from safefuncs._methods.scaled_jet import ScaledJet, per_unit
 
 _SERIES_BELOW = 2.0
@@ -58,7 +62,7 @@ class _Point:
 
     @classmethod
     def of(cls, orders: Orders, v: Array, x: Array) -> "_Point":
-        return cls(orders, v if orders[0] else jnp.where(_is_whole(v), abs(v), v), abs(x))
+        return cls(orders, v if orders[0] else jnp.where(is_whole(v), abs(v), v), abs(x))
 
     @property
     def in_series(self) -> Array:
@@ -97,21 +101,17 @@ class _Point:
         return series.where(self.in_series, saddle_form(FIRST_KIND, self.order, x, quadrature=any(self.orders)))
 
 
-def _is_whole(v: Array) -> Array:
-    return v == jnp.floor(v)
-
-
 def _alternating(n: Array) -> Array:
     """(-1)^n, for whole n."""
-    return jnp.where(_is_whole(0.5 * n), 1, -jnp.ones_like(n))
+    return jnp.where(is_whole(0.5 * n), 1, -jnp.ones_like(n))
 
 
-def _iv_nth(x_multiple: float, orders: Orders, v: Array, x: Array) -> Array:
+def iv_nth(x_multiple: float, orders: Orders, v: Array, x: Array) -> Array:
     a, b = orders
     point = _Point.of(orders, v, x)
     order = point.order
     # A whole power of x stays a polynomial, so that the derivatives which it lacks are exactly 0.
-    polynomial = _is_whole(point.v) & (point.v <= b) & point.in_series & (a == 0)
+    polynomial = is_whole(point.v) & (point.v <= b) & point.in_series & (a == 0)
     positive = at_least_tiny(point.x)
     step = jnp.where(polynomial, 1, jnp.minimum(positive, 1))
     argument = Jet.of(orders, jnp.where(polynomial, point.x, positive), None, step)
@@ -126,7 +126,7 @@ def _iv_nth(x_multiple: float, orders: Orders, v: Array, x: Array) -> Array:
     singular = replace(k, factor=k.factor * share).times_exp(x_multiple).partial(argument, steps)
     result = jnp.where(added, regular + singular, regular)
     result = jnp.where((point.x == 0) & ~polynomial, _limit_at_zero(orders, point.v), result)
-    kink = (x == 0) & polynomial & ~_is_whole(0.5 * (point.v + b))  # the two sides have opposite signs
+    kink = (x == 0) & polynomial & ~is_whole(0.5 * (point.v + b))  # the two sides have opposite signs
     result = jnp.where(kink | jnp.isinf(v) | jnp.isinf(x), 0, result)
     if not x_multiple:  # where I overflows, a power of 1 / x that multiplies it may underflow
         overflows = (result == 0) & (point.x > jnp.maximum(abs(v), _OVERFLOWS_FROM))
@@ -138,7 +138,7 @@ def _limit_at_zero(orders: Orders, v: Array) -> Array:
     """The limit of the leading term: the a-th derivative in v of x^(v - b) / Gamma(v - b + 1)."""
     a, b = orders
     below = jnp.maximum(b - 1 - v, 0)
-    at_pole = _is_whole(v) & (v < b)  # where one derivative goes to the reciprocal gamma function, not to log x
+    at_pole = is_whole(v) & (v < b)  # where one derivative goes to the reciprocal gamma function, not to log x
     sign = _alternating(jnp.ceil(below)) * jnp.where(at_pole, -((-1) ** a), jnp.full_like(v, (-1) ** a))
     return jnp.where(v > b, 0, sign * jnp.inf)
 
@@ -150,11 +150,12 @@ def _limit_at_infinity(a: int, v: Array) -> Array:
 
 
 def _within_domain(result: Array, a: int, v: Array, x: Array) -> Array:
-    real = (x >= 0) | ((x < 0) & _is_whole(v) & jnp.isfinite(v) & (a == 0))
+    real = (x >= 0) | ((x < 0) & is_whole(v) & jnp.isfinite(v) & (a == 0))
     return jnp.where(real & (v > -jnp.inf) & ~(jnp.isinf(v) & jnp.isinf(x)), result, jnp.nan)
 
 
-_iv, _ive = Tower(partial(_iv_nth, 0.0)), Tower(partial(_iv_nth, -1.0))
+IV, _ive = Tower(by_dtype(partial(iv_nth, 0.0), Cylinder("I"))), Tower(partial(iv_nth, -1.0))
+_damped = Tower(Cylinder("I", scaled=True))
 
 
 def _log_power(v: Jet, x: Array, step: Array) -> Jet:
@@ -183,13 +184,13 @@ def _log_iv(orders: Orders, v: Array, x: Array) -> Array:
     added, share = point.share_of_k()
     mixed = _log_sum(regular, share, point.k(argument).log(argument))
     # At a whole order the derivatives in v are powers of K / I, and overflow with it.
-    overflows = (a > 0) & _is_whole(v) & (~jnp.isfinite(mixed) | (x == 0))
+    overflows = (a > 0) & is_whole(v) & (~jnp.isfinite(mixed) | (x == 0))
     mixed = jnp.where(overflows, -((-1) ** b) * _alternating(a * v) * jnp.inf, per_unit(mixed, [(step, b)]))
     if a < 2:
         mixed = jnp.where(x == 0, times(mixed, jnp.inf), mixed)
     result = jnp.where(added, mixed, regular.partial())
     result = jnp.where(jnp.isinf(v) | jnp.isinf(x), log_limit_at_infinity(orders, point.x), result)
-    result = jnp.where(x < 0, jnp.where(_is_whole(0.5 * v), (-1) ** b * result, jnp.nan), result)
+    result = jnp.where(x < 0, jnp.where(is_whole(0.5 * v), (-1) ** b * result, jnp.nan), result)
     return _within_domain(result, a, v, x)
 
 
@@ -204,17 +205,16 @@ def _log_sum(regular: Jet, share: Jet, singular: Jet) -> Array:
     return jnp.where(total.value < 0, jnp.nan, result)
 
 
-@elementwise(_iv, name="iv", highest=16)
-def _real_iv(v: ArrayLike, z: ArrayLike) -> Array:
-    return _iv(v, z)
+@of_real_order(IV, name="iv")
+def _iv_of_arrays(v: ArrayLike, z: ArrayLike) -> Array:
+    return IV(v, z)
 
 
 def iv(v: ArrayLike, z: ArrayLike) -> Array:
-    """The modified Bessel function of the first kind, I_v(z), for any real order v.
+    """The modified Bessel function of the first kind, I_v(z), for any real order v and real or complex z.
 
-    It is differentiable in both arguments, and v may be traced. As in SciPy, z < 0 needs a whole v and is NaN
-    otherwise; there is no derivative in v there. At z = 0 values and derivatives are their limits. A complex z
-    with a static integer v goes to JAX's function, in the versions that have one.
+    It is differentiable in both arguments, and v may be traced. As in SciPy, a real z < 0 needs a whole v and is NaN
+    otherwise; there is no derivative in v there. At z = 0 values and derivatives are their limits.
 
     >>> print(f"{iv(1.5, 4.0):.4f} {jax.grad(iv)(1.5, 4.0):.4f}")
     8.1726 -3.4327
@@ -222,23 +222,26 @@ def iv(v: ArrayLike, z: ArrayLike) -> Array:
     try:
         order = operator.index(v)  # type: ignore[arg-type]
     except TypeError:
-        return _real_iv(v, z)
+        return _iv_of_arrays(v, z)
     # As in JAX, a static integer order has no say in the result's type.
     z = array_like("iv", "z", z)
     promotion = Promotion.of(z)
-    if promotion.is_complex and hasattr(special := import_module("jax.scipy.special"), "iv"):
-        return special.iv(order, z)
-    return _real_iv(float(order), z if promotion.weak else jnp.asarray(z, promotion.dtype))
+    return _iv_of_arrays(float(order), z if promotion.weak else jnp.asarray(z, promotion.dtype))
 
 
-DECLARED[iv] = DECLARED[_real_iv]
+DECLARED[iv] = DECLARED[_iv_of_arrays]
 
 
-@elementwise(_ive, highest=16)
+@of_real_order(name="ive")
+def _complex_ive(v: Array, z: Array) -> Array:
+    return with_phase(_damped(v, z), jnp.where(z.real < 0, -z.imag, z.imag))
+
+
+@of_real_order(_ive, on_complex=_complex_ive)
 def ive(v: ArrayLike, z: ArrayLike) -> Array:
-    """exp(-|z|) I_v(z), for any real order v. It falls as 1 / sqrt(2 pi z) where I_v(z) overflows.
+    """exp(-|Re z|) I_v(z), for any real order v. It falls as 1 / sqrt(2 pi z) where I_v(z) overflows.
 
-    z < 0 needs a whole v and is NaN otherwise. At z = 0 derivatives are their limits, and 0 where a whole v has
+    A real z < 0 needs a whole v and is NaN otherwise. At z = 0 derivatives are their limits, and 0 where a whole v has
     a kink, as for `i0e`.
 
     >>> print(f"{ive(2.5, 1e6):.4e}")

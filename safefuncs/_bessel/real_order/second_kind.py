@@ -2,6 +2,7 @@
 
 x < 1/2      the paired series of series.py. Its terms cancel by a factor of at most exp(2 x)
 otherwise    the saddle-point form of amplitude.py
+complex x    cylinder/kernel.py
 
 At small v and x, high derivatives in v cancel in both, and take that file's held line from x = 1/16 on.
 """
@@ -13,6 +14,8 @@ import jax.numpy as jnp
 from jax import Array
 from jax.typing import ArrayLike
 
+from safefuncs._bessel.cylinder.kernel import Cylinder
+from safefuncs._bessel.cylinder.ordinary import of_real_order
 from safefuncs._bessel.real_order.amplitude import SECOND_KIND, needs_held_line, suits_held_line
 from safefuncs._bessel.real_order.expansion import (
     at_least_tiny,
@@ -26,7 +29,7 @@ from safefuncs._bessel.real_order.series import even_series, paired_series
 from safefuncs._core.elementwise import elementwise
 from safefuncs._core.jet import Jet
 from safefuncs._core.series import ByPrecision
-from safefuncs._core.tower import Orders, Tower
+from safefuncs._core.tower import Orders, Tower, by_dtype
 from safefuncs._gamma.polygamma import gammaln_nth_positive
 from safefuncs._methods.scaled_jet import ScaledJet, per_unit
 
@@ -47,7 +50,7 @@ def second_kind(v: Jet, x: Jet, keep_parity: bool) -> ScaledJet:
     shifted = v.with_value(jnp.where(rounds_to_zero, v.value + 1, v.value))
     near = ScaledJet(0.5, factor, shifted.apply(gammaln_nth_positive) - v * log_half_x, 0.0)
     if keep_parity:
-        even = ScaledJet(1.0, even_series(v, q, log_half_x, length), Jet.of(v.orders, 0.0), 0.0)
+        even = ScaledJet(1.0, even_series(v, q, log_half_x, length)[0], Jet.of(v.orders, 0.0), 0.0)
         near = even.where(rounds_to_zero & (v.value * log_half_x.value > -2), near)
     result = near.where(x.value < SERIES_BELOW, saddle_form(SECOND_KIND, v, x))
     if needs_held_line(v.orders):
@@ -73,14 +76,15 @@ def _within_domain(result: Array, v: Array, x: Array) -> Array:
     return jnp.where((x >= 0) & ~jnp.isnan(v) & ~(jnp.isinf(v) & jnp.isinf(x)), result, jnp.nan)
 
 
-def _kv_nth(x_multiple: float, orders: Orders, v: Array, x: Array) -> Array:
+def kv_nth(x_multiple: float, orders: Orders, v: Array, x: Array) -> Array:
     expansion, argument, step = _expand(orders, v, x)
     result = expansion.times_exp(x_multiple).partial(argument, [(step, orders[1])])
     result = jnp.where((x == 0) | jnp.isinf(v), _signed_infinity(orders, v), jnp.where(jnp.isinf(x), 0, result))
     return _within_domain(result, v, x)
 
 
-_kv, _kve = Tower(partial(_kv_nth, 0.0)), Tower(partial(_kv_nth, 1.0))
+KV = Tower(by_dtype(partial(kv_nth, 0.0), Cylinder("K")))
+_kve = Tower(by_dtype(partial(kv_nth, 1.0), Cylinder("K", scaled=True)))
 
 
 @Tower
@@ -100,21 +104,21 @@ def _log_kv(orders: Orders, v: Array, x: Array) -> Array:
     return _within_domain(jnp.where(x == 0, at_zero, result), v, x)
 
 
-@elementwise(_kv, highest=16)
+@of_real_order(KV)
 def kv(v: ArrayLike, z: ArrayLike) -> Array:
-    """The modified Bessel function of the second kind, K_v(z), for any real order v and z >= 0.
+    """The modified Bessel function of the second kind, K_v(z), for any real order v, and z >= 0 or complex.
 
-    It is even in v and differentiable in both arguments. It is inf at z = 0, and NaN for z < 0.
+    It is even in v and differentiable in both arguments. It is inf at z = 0, and NaN for a real z < 0.
 
     >>> print(f"{kv(1.7, 0.8):.4f} {jax.grad(kv)(1.7, 0.8):.4f}")
     1.8078 2.3107
     """
-    return _kv(v, z)
+    return KV(v, z)
 
 
-@elementwise(_kve, highest=16)
+@of_real_order(_kve)
 def kve(v: ArrayLike, z: ArrayLike) -> Array:
-    """exp(z) K_v(z), for any real order v and z >= 0. It is inf at z = 0, and falls as sqrt(pi / (2 z)).
+    """exp(z) K_v(z), for any real order v, and z >= 0 or complex. It is inf at z = 0, and falls as sqrt(pi / (2 z)).
 
     >>> print(f"{kve(2.5, 1e6):.4e}")
     1.2533e-03

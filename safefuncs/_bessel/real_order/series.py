@@ -6,23 +6,22 @@ is carried as a whole. This extends to every n the method of Temme (J. Comput. P
 coefficients are analytic in mu, so whole and half-whole orders are ordinary points.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from fractions import Fraction
 from math import factorial
 
 import jax.numpy as jnp
 
-from safefuncs._core import accurate
+from safefuncs._core import accurate, complex_plane
 from safefuncs._core.exponentials import EXPREL_SERIES
 from safefuncs._core.jet import Jet, Number, where
 from safefuncs._core.series import ByPrecision, Maclaurin
 from safefuncs._methods import reciprocal_gamma
 from safefuncs._methods.continued_fractions import continued_fraction
+from safefuncs._methods.jet_series import QUOTIENT_FROM, over_order, summed
 from safefuncs._methods.recurrences import hypergeometric_sum, recur_jets
 
 LONG_SERIES = ByPrecision(21, 39)  # terms or levels that reach the range of the Debye series
-
-_CLOSED_FORM_FROM = 1.5  # in |mu log q|, for the quotients that are 0 / 0 at mu = 0
 
 _SINHC = Maclaurin(lambda m: Fraction(1 - m % 2, factorial(m + 1)))
 
@@ -53,7 +52,7 @@ def paired_series(u: Jet, q: Jet, log_q: Jet, quotient: Callable[[Number], Jet],
     gammas = (even + mu * odd) * divisor
     power = (mu * log_q).relative_exp(accurate.exp(mu.value * log_q.value))
     # `ratio_secant` is (the ratio of the two terms of a pair - 1) / mu.
-    first = gammas * _over_order(EXPREL_SERIES, power - 1.0, mu, log_q) + odd * divisor * 2.0
+    first = gammas * over_order(EXPREL_SERIES, power - 1.0, mu, log_q) + odd * divisor * 2.0
 
     def step(k: Number, term: Jet, ratio_secant: Jet, total: Jet) -> list[Jet]:
         beyond = jnp.where(k > n, 1 / (k - n), 0)
@@ -67,40 +66,41 @@ def paired_series(u: Jet, q: Jet, log_q: Jet, quotient: Callable[[Number], Jet],
     return where(n == 0, -(first + rest), rest + 1.0), leading - mu * rest
 
 
-def even_series(mu: Jet, q: Jet, log_half_x: Jet, length: int) -> Jet:
-    """K_mu(2 sqrt(q)) for |mu| <= 1/2, by Temme's recurrences, in a form that is even in mu at every step."""
+def even_series(mu: Jet, q: Jet, log_half_x: Jet, length: int, and_next: bool = False) -> Sequence[Jet]:
+    """K_mu(2 sqrt(q)) for |mu| <= 1/2, by Temme's recurrences, in a form that is even in mu at every step.
+
+    `and_next` adds sqrt(q) K_(mu + 1). The argument may be complex.
+    """
     even, odd = _gamma_parts(mu)
     square, angle = mu * mu, mu * log_half_x
-    rising = accurate.exp(angle.value)
+    rising = complex_plane.exp(angle.value)
+    falling = complex_plane.inverse(rising)
     sinh_value = jnp.where(
-        abs(angle.value) < _CLOSED_FORM_FROM,
-        angle.value * _SINHC(angle.value, _CLOSED_FORM_FROM),
-        0.5 * (rising - 1 / rising),
+        abs(angle.value) < QUOTIENT_FROM,
+        angle.value * _SINHC(angle.value, QUOTIENT_FROM),
+        0.5 * (rising - falling),
     )
-    pair = (0.5 * (rising + 1 / rising), sinh_value)
+    pair = (0.5 * (rising + falling), sinh_value)
     cosh, sinh = angle.apply(lambda k, _: pair[k % 2]), angle.apply(lambda k, _: pair[1 - k % 2])
     gammas = (even * even - square * odd * odd).reciprocal()
-    first = -gammas * (odd * cosh + even * _over_order(_SINHC, sinh, mu, log_half_x))
+    first = -gammas * (odd * cosh + even * over_order(_SINHC, sinh, mu, log_half_x))
     partner = gammas * (even * cosh + mu * odd * sinh)
 
-    def step(k: Number, term: Jet, partner: Jet, total: Jet) -> list[Jet]:
+    def step(k: Number, term: Jet, partner: Jet, total: Jet, *upper: Jet) -> list[Jet]:
         factor = q * (-1 / k) / (square - k * k)
         following = (term * k + partner) * factor
-        return [following, (partner * k + square * term) * factor, total + following]
+        state = [following, (partner * k + square * term) * factor, total + following]
+        if and_next:
+            power = upper[0] * (factor * (mu + k))
+            state += [power, upper[1] + power - following * k]
+        return state
 
-    return recur_jets(step, [first, partner, first], range(1, length + 1), first.value, looped=True)[2]
+    start = [first, partner, first]
+    if and_next:
+        start += [(-angle).relative_exp(0.5 * falling) / (even + mu * odd)] * 2
+    return recur_jets(step, start, range(1, length + 1), first.value, looped=True)[2::2]
 
 
 def _gamma_parts(mu: Jet) -> tuple[Jet, Jet]:
     """1 / Gamma(1 + mu) = even + mu odd."""
-    return _summed(reciprocal_gamma.EVEN_PART, mu, 0.5), _summed(reciprocal_gamma.ODD_PART, mu, 0.5)
-
-
-def _summed(series: Maclaurin, y: Jet, radius: float) -> Jet:
-    return y.apply(lambda k, value: series(value, radius, k))
-
-
-def _over_order(series: Maclaurin, numerator: Jet, mu: Jet, log_q: Jet) -> Jet:
-    """f(mu log q) / mu, where `numerator` is f(mu log q) and `series` is that of f(y) / y."""
-    y = mu * log_q
-    return where(abs(y.value) < _CLOSED_FORM_FROM, log_q * _summed(series, y, _CLOSED_FORM_FROM), numerator / mu)
+    return summed(reciprocal_gamma.EVEN_PART, mu, 0.5), summed(reciprocal_gamma.ODD_PART, mu, 0.5)

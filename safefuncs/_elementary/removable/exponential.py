@@ -86,12 +86,14 @@ def _phi(orders: Orders, p: int, x: Array) -> Array:
     return jnp.where(abs(x) < radius, near, _phi_far(p, k, x, radius))
 
 
-@Tower
-def _sinhc(k: int, x: Array) -> Array:
+def sinhc_nth(k: int, x: Array) -> Array:
     exp, _, held_back = scaled_exp(abs(x))
     sinh_nth = [0.5 * exp - 0.5 * (-1) ** j / exp for j in range(k + 1)]
     far = jnp.where(jnp.isinf(held_back), 1, quotient_nth(sinh_nth, abs(x))) * held_back
     return jnp.where(abs(x) < k + 1, _SINHC(x, k + 1, order=k), jnp.copysign(far, x) if k % 2 else far)
+
+
+_sinhc = Tower(sinhc_nth)
 
 
 @elementwise(_exprel, on_complex=True)

@@ -1,0 +1,1 @@
+"""Bessel functions of any real order in the complex plane, all from I and K in its right half."""

@@ -1,0 +1,1 @@
+"""The exponential, trigonometric and Fresnel integrals, zeta, and the polylogarithm."""
