@@ -1,8 +1,9 @@
 """Compiling is what the tests cost, so a run is a selection.
 
-The default puts every function through the checks marked `every_function` and one other in rotation, and the
-typical functions through all. Functions with a shape parameter compile slowly, so it leaves their share of those checks
-to `--shapes`. `--thorough` leaves nothing out. `--sample` is for a second JAX version.
+The default puts every function through the checks marked `every_function`, and the typical functions through all.
+`--shapes` has what compiles slowly: the functions with a shape parameter, the tests marked `slow`, and for the functions
+that are not typical, float64 and one more check in rotation. `--thorough` leaves nothing out. `--sample` is for a second
+JAX version.
 """
 
 import gc
@@ -18,6 +19,7 @@ from bench import cuda_arithmetic
 from bench.checks import part
 from safefuncs._validation.specs import SPECS
 from tests import references
+from tests.wrappers import SLOW_WRAPPERS
 
 os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")  # parallel workers share one GPU
 jax.config.update("jax_num_cpu_devices", 4)
@@ -31,13 +33,14 @@ SAMPLED_FILES = {"test_composition.py", "test_accuracy.py", "test_core.py", "tes
 SAMPLED_SHARE = 4
 FOR_EVERY_FUNCTION = {"test_accuracy.py", "test_composition.py", "test_docstrings.py", "test_drop_in.py"}
 WITH_SHAPES = {spec.name for spec in SPECS if spec.bound > 8 and not spec.typical}
+OF_ANY_ORDER = {spec.name for spec in SLOW_WRAPPERS if spec.label.endswith("[ray]")}
 
 
 def pytest_addoption(parser):
     parser.addoption("--thorough", action="store_true", help="every check and every order, on every function")
     parser.addoption("--sample", action="store_true", help="the core, composition, and a sample of the accuracy tests")
     parser.addoption(
-        "--shapes", action="store_true", help="the checks of shape derivatives that the default leaves out"
+        "--shapes", action="store_true", help="the shape derivatives and other slow checks that the default leaves out"
     )
     parser.addoption("--part", type=part, default=(1, 1), metavar="K/N", help="the K-th of N shares of the selection")
     parser.addoption("--like-cuda", action="store_true", help="run on the CPU in CUDA's arithmetic")
@@ -48,6 +51,7 @@ def pytest_addoption(parser):
 def pytest_configure(config):
     config.addinivalue_line("markers", "every_function: a composition check that no function skips")
     config.addinivalue_line("markers", "quick: a check that is not left to --shapes")
+    config.addinivalue_line("markers", "slow: a check that is left to --shapes")
     config.addinivalue_line("markers", "thorough: a check that only --thorough runs")
     # Compiling is over half of a first run. A later one compiles only the programs that have changed.
     jax.config.update("jax_compilation_cache_dir", str(config.cache.mkdir("xla")))
@@ -61,9 +65,12 @@ def is_left_to_shapes(item):
     parameters = item.callspec.params if hasattr(item, "callspec") else {}
     spec = parameters.get("spec", parameters.get("subject"))
     name = parameters.get("name", "") if spec is None else spec.name
-    is_slow = name in WITH_SHAPES or name.startswith("scipy.stats")
+    is_slow = name in WITH_SHAPES or name in OF_ANY_ORDER or name.startswith("scipy.stats")
+    if spec is not None and not getattr(spec, "typical", True):
+        is_slow |= item.path.name == "test_accuracy.py" and parameters.get("dtype") == "float64"
+        is_slow |= item.path.name == "test_composition.py" and not item.get_closest_marker("every_function")
     is_split = item.path.name in FOR_EVERY_FUNCTION or item.path.name == "test_corners.py"
-    return is_slow and is_split and not item.get_closest_marker("quick")
+    return bool(is_slow and is_split or item.get_closest_marker("slow")) and not item.get_closest_marker("quick")
 
 
 def left_out(config, items):
@@ -72,8 +79,11 @@ def left_out(config, items):
     for item in items:
         parameters = item.callspec.params if hasattr(item, "callspec") else {}
         if item.path.name == "test_composition.py":
-            if not (parameters["subject"].typical or item.get_closest_marker("every_function")):
-                rotating[parameters["subject"].label].append(item)
+            subject = parameters["subject"]
+            if config.getoption("sample") and subject.name in WITH_SHAPES and turn[subject.label] % SAMPLED_SHARE:
+                dropped.add(item)
+            elif not (subject.typical or item.get_closest_marker("every_function")):
+                rotating[subject.label].append(item)
         elif config.getoption("sample"):
             unsampled = item.path.name == "test_accuracy.py" and turn[parameters["spec"].label] % SAMPLED_SHARE
             if unsampled or item.path.name not in SAMPLED_FILES:

@@ -91,8 +91,6 @@ def test_spherical_jn_rejects_a_bad_order():
     for n in (-1, 1.5):
         with pytest.raises(ValueError, match="spherical_jn: n must be an integer"):
             sf.spherical_jn(n, 1.0)
-    with pytest.raises(TypeError, match="spherical_jn: n must be a static integer"):
-        jax.jit(sf.spherical_jn)(2, 1.0)
 
 
 @given(st.floats(-60, 60).filter(lambda x: abs(x) > 1e-3))

@@ -79,7 +79,7 @@ def test_debug_nans_still_sees_a_real_nan_without_jit():
         (lambda: sf.derivative(jnp.sin, 100), "at most 32"),
         (lambda: sf.phi(3000, 1.0), "phi: k must be at most 170"),
         (lambda: sf.stumpff(257, 1.0), "stumpff: k must be at most 170"),
-        (lambda: sf.spherical_jn(10**7, 1.0), "spherical_jn: n must be at most"),
+        (lambda: sf.spherical_jn(10**8, 1.0), "spherical_jn: n must be at most"),
         (lambda: sf.polygamma(10**20, 1.0), "polygamma: n must be at most 9007199254740992"),
         (lambda: sf.multigammaln(1e12, 2**31), "multigammaln: d must be at most"),
     ],

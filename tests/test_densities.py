@@ -16,6 +16,8 @@ from safefuncs._validation.reference import partials
 from safefuncs.scipy import stats
 from tests.unoptimised import quick_jit, unoptimised as unoptimised
 
+pytestmark = pytest.mark.slow
+
 MODULES = {name: item for name, item in vars(stats).items() if name[0] != "_" and "safefuncs" in item.__name__}
 OURS = {
     f"{name}.{method}": function

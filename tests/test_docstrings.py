@@ -11,7 +11,7 @@ import safefuncs as sf
 from safefuncs._validation.specs import SPECS
 from safefuncs.scipy import stats
 from tests.unoptimised import unoptimised as unoptimised
-from tests.wrappers import WRAPPERS
+from tests.wrappers import SLOW_WRAPPERS, WRAPPERS
 from tools.reference import public_functions
 
 PUBLIC = public_functions()
@@ -29,7 +29,10 @@ def test_example(name):
 
 
 def test_every_function_is_declared():
-    declared = [spec.find("safefuncs") for spec in (*SPECS, *WRAPPERS)]
+    declared = [spec.find("safefuncs") for spec in (*SPECS, *WRAPPERS, *SLOW_WRAPPERS)]
     tools = {"derivative", "masked", "harden", "find_nan", "find_indeterminate", "audit", "removable"}
+    of_integers = {"jn_zeros", "jnp_zeros"}
     functions = {name for name, item in PUBLIC.items() if not isinstance(item, type)}
-    assert not {name for name in functions - tools if not any(PUBLIC[name] is found for found in declared)}
+    assert not {
+        name for name in functions - tools - of_integers if not any(PUBLIC[name] is found for found in declared)
+    }

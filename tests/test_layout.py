@@ -20,7 +20,9 @@ LAYERS = [
     "_normal",
     "_activations",
     "_incomplete",
+    "_airy",
     "_bessel",
+    "_integrals",
     "_densities",
     "_transforms",
 ]

@@ -78,7 +78,7 @@ def test_log_ndtr_checks_and_ignores_series_order():
         sf.log_ndtr(1.0, -1)
 
 
-def test_complex_erfcx_is_jax_s():
+def test_complex_erfcx():
     assert_allclose(sf.erfcx(1j), complex(mp.erfc(1j) / mp.e), rtol=1e-5)
 
 

@@ -143,7 +143,7 @@ def test_lambertw_takes_an_array_of_branches_or_a_traced_one():
         (lambda: sf.stumpff(1.5, 1.0), ValueError, "stumpff: k"),
         (lambda: jax.jit(sf.stumpff)(1, 1.0), TypeError, "stumpff: k must be a static"),
         (lambda: sf.lambertw(1.0, 1), ValueError, "lambertw: k must be 0 or -1"),
-        (lambda: sf.lambertw(1j), TypeError, "lambertw: z must be real"),
+        (lambda: sf.lambertw(1j, 0.5), ValueError, "lambertw: k must be an integer"),
         (lambda: jax.grad(sf.lambertw, 1)(1.0, 0.0), NotImplementedError, "lambertw: k"),
     ],
 )

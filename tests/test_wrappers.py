@@ -1,14 +1,15 @@
 """Each wrapper against its definition. By default `--seed` picks one in `SHARE`, through first order."""
 
 from safefuncs._validation.measure import Sample
-from tests.wrappers import CONTINUOUS, WRAPPERS
+from tests.wrappers import CONTINUOUS, SLOW_WRAPPERS, WRAPPERS
 
 SHARE = 12
 
 
 def pytest_generate_tests(metafunc):
     thorough, seed = (metafunc.config.getoption(name) for name in ("thorough", "seed"))
-    metafunc.parametrize("spec", WRAPPERS if thorough else WRAPPERS[seed % SHARE :: SHARE], ids=lambda spec: spec.label)
+    specs = WRAPPERS + SLOW_WRAPPERS if thorough else WRAPPERS[seed % SHARE :: SHARE]
+    metafunc.parametrize("spec", specs, ids=lambda spec: spec.label)
     metafunc.parametrize("precision", ["float32", "float64"] if thorough else ["float32"])
 
 

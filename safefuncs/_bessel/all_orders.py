@@ -83,7 +83,7 @@ def _products(first: Array, ratios: Array, exponent: Array) -> Array:
         result = plane.by_parts(lambda part: times_power_of_two(part, state[1]), product)
         return (plane.by_parts(lambda part: times_power_of_two(part, -shift), product), state[1] + shift), result
 
-    start = plane.stretched(plane.turn(exponent.imag), rest), bits
+    start = plane.stretched(plane.turn_anywhere(exponent.imag), rest), bits
     return lax.scan(multiply, start, jnp.concatenate([first[None], ratios]))[1]
 
 

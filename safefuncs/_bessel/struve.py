@@ -5,6 +5,8 @@
         otherwise                  the Laplace integral of H - Y (DLMF 11.5.2) by a Gauss-Laguerre rule, plus Y if x > v
     L   until I / |L - I| = e^T    the power series (DLMF 11.2.2), whose terms have one sign
         otherwise                  I_v
+        |v| < 0.3, x > 3           derivatives in v are far below L, and would cancel. They take I_v and the integral of
+                                   I_v - L_v (DLMF 11.5.4), by the tanh-sinh rule
 
 T is a little over -log(eps). For v < -1/2 the first factors of 1 / Gamma(v + 3/2) are multiplied out, so that its zeros
 are ordinary points. At a negative half-whole order the functions are Y_v and I_-v themselves (DLMF 11.4.3, 11.4.4).
@@ -15,6 +17,7 @@ from functools import partial
 from math import pi, sqrt
 
 import jax.numpy as jnp
+import numpy as np
 from jax import Array
 from jax.typing import ArrayLike
 
@@ -35,6 +38,7 @@ from safefuncs._methods.recurrences import jet_sum, recur_jets
 
 _LOWEST_ORDER = -30
 _NEGLIGIBLE = ByPrecision(20.0, 40.0)  # T
+_TANH_SINH_STEP, _TANH_SINH_END = ByPrecision(1 / 8, 1 / 16), ByPrecision(3.75, 4.5)
 _SHORT_SERIES, _LONG_SERIES = ByPrecision(32, 40), ByPrecision(72, 124)
 
 
@@ -69,6 +73,20 @@ def _sine_integral(v: Jet, x: Jet) -> Jet:
     return jet_sum(term, LEGENDRE(x.value), v.orders, v.value * x.value) * (pi * reach)
 
 
+def _decaying_integral(v: Jet, x: Jet) -> Jet:
+    """The integral of cos(t)^(2 v) exp(-x sin(t)) from 0 to pi / 2, or as far as it counts."""
+    reach, step = 0.5 * jnp.minimum(_NEGLIGIBLE(x.value) / x.value, 1), _TANH_SINH_STEP(x.value)
+    t = np.arange(-_TANH_SINH_END(x.value), _TANH_SINH_END(x.value), step)
+    node, rest = 1 / (1 + np.exp(-pi * np.sinh(t))), 1 / (1 + np.exp(pi * np.sinh(t)))
+
+    def term(node: Number, rest: Number, weight: Number) -> Jet:
+        sin, cos = sin_cos_pi(node * reach)[0], sin_cos_pi((0.5 - reach) + rest * reach)[0]
+        return (v * (2 * log_positive(cos)) - x * sin).exp() * weight
+
+    rows = np.stack([node, rest, step * pi * np.cosh(t) * node * rest], axis=1).tolist()
+    return jet_sum(term, rows, v.orders, v.value * x.value) * (pi * reach)
+
+
 def _laplace_integral(v: Jet, x: Jet) -> Jet:
     """The integral of exp(-u) (1 + u^2 / x^2)^(v - 1/2) over u > 0."""
     inverse_square = (1.0 / x) * (1.0 / x)
@@ -90,7 +108,8 @@ def _struve_nth(modified: bool, orders: Orders, v: Array, x: Array) -> Array:
         in_series = gain - upper * log1p(0.5 * gain / upper) < negligible + 0.6 * (upper - v)
     else:
         in_series = size < 4
-    in_series &= ~elementary
+    beside_zero = (abs(v) < 0.3) & (size > 3) & modified & (in_order > 0)
+    in_series &= ~elementary & ~beside_zero
     polynomial, nonzero = in_series & is_polynomial(order + 1.0), jnp.maximum(size, 4 * float(info.tiny))
     step = jnp.where(polynomial, 1, jnp.minimum(nonzero, 1))
     argument = Jet.of(orders, jnp.where(polynomial, size, nonzero), None, step)
@@ -122,6 +141,10 @@ def _struve_nth(modified: bool, orders: Orders, v: Array, x: Array) -> Array:
     result = jnp.where((x == 0) & ~polynomial, jnp.where(v + 1 > in_x, 0, unbounded(result)), result)
     if modified:
         result += when_needed(~in_series, lambda: iv_nth(0.0, orders, jnp.where(elementary, -v, v), abs(x)))
+        if in_order:
+            result -= when_needed(
+                beside_zero, lambda: with_power(order, _decaying_integral(order, argument) * (order * 2.0 + 1.0))
+            )
     else:
         by_sine = ~in_series & (v >= 3) & (size < 2 * jnp.sqrt(negligible * v))
         result += when_needed(by_sine, lambda: with_power(order, _sine_integral(order, argument) * (order * 2.0 + 1.0)))

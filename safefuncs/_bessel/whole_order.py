@@ -88,7 +88,7 @@ def _spherical_kn_nth(n: int, k: int, x: Array) -> Array:
     first = (pi / 2) / size
     right = times_exp_keeping_poles(rising_nth(_HALF, n, k, size, first, first + first / size, modified=True), -size)
     left = (-1) ** k * (-pi * _spherical_in_nth(n, k, size) - (-1) ** n * right)  # DLMF 10.47.17
-    return jnp.where(x < 0, left, right)
+    return jnp.where(x < 0, jnp.where(size == jnp.inf, -((-1) ** k) * size, left), jnp.where(size == jnp.inf, 0, right))
 
 
 def _spherical(kind: Kind, orders: Orders, n: int | Array, z: Array, derivative: bool) -> Array:

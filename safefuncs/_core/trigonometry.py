@@ -33,19 +33,18 @@ def sin_cos_pi(x: Array, low: Array | None = None) -> tuple[Array, Array]:
 def sin_cos(x: Array) -> tuple[Array, Array]:
     """sin(x) and cos(x) for |x| up to 4 / eps, and NaN beyond. XLA's own would keep a whole kernel from vectorising."""
     head, tail = split_constant(*_INVERSE_PI, x)
-    high, low = two_product(jnp.where(_is_reducible(x), x, jnp.nan), jnp.full_like(x, head))
+    high, low = two_product(jnp.where(abs(x) <= 4 / float(jnp.finfo(x.dtype).eps), x, jnp.nan), jnp.full_like(x, head))
     return sin_cos_pi(*two_sum(high - 2 * jnp.rint(0.5 * high), low + x * tail))
 
 
 def sin_cos_anywhere(x: Array) -> tuple[Array, Array]:
-    """`sin_cos`, with XLA's for the arguments that are too large for it."""
-    beyond = ~_is_reducible(x)
-    (sin, cos), (far_sin, far_cos) = sin_cos(x), when_needed(beyond, lambda: (jnp.sin(x), jnp.cos(x)))
-    return jnp.where(beyond, far_sin, sin), jnp.where(beyond, far_cos, cos)
+    return sin_cos(within_reach(x))
 
 
-def _is_reducible(x: Array) -> Array:
-    return abs(x) <= 4 / float(jnp.finfo(x.dtype).eps)
+def within_reach(angle: Array) -> Array:
+    """The angle, less whole turns if it is over 1 / eps. That rare reduction is left to XLA."""
+    beyond = abs(angle) > 1 / float(jnp.finfo(angle.dtype).eps)
+    return jnp.where(beyond, when_needed(beyond, lambda: jnp.arctan2(jnp.sin(angle), jnp.cos(angle))), angle)
 
 
 def sine_nth(k: int, sin: Array, cos: Array) -> Array:

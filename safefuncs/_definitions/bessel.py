@@ -30,10 +30,10 @@ def bessel_i(v: Any, x: Any) -> Any:
 
 def bessel_k(v: Any, x: Any) -> Any:
     """By DLMF 10.27.4, with enough extra bits for its cancellation. A whole order is moved by less than a rounding."""
-    if x > mp.prec + v * v:
+    if mp.re(x) > mp.prec + v * v:
         return mp.sqrt(mp.pi / (2 * x)) * mp.exp(-x) * mp.hyp2f0(0.5 + v, 0.5 - v, -1 / (2 * x))
     distance = abs(v - mp.nint(v)) or mp.ldexp(1, -mp.prec)
-    with mp.extraprec(int(3 * x) - mp.mag(distance) + 40):
+    with mp.extraprec(int(3 * abs(mp.re(x))) - mp.mag(distance) + 40):
         order = mp.nint(v) + distance if mp.isint(v) else v
         return mp.pi * (bessel_i(-order, x) - bessel_i(order, x)) / (2 * mp.sinpi(order))
 
@@ -53,7 +53,7 @@ DEFINITIONS = {
     "j0": lambda x: mp.hyp0f1(1, -x * x / 4),
     "j1": lambda x: x / 2 * jinc(x),
     "jinc": jinc,
-    "ive": lambda v, x: bessel_i(v, x) * mp.exp(-abs(x)),
+    "ive": lambda v, x: bessel_i(v, x) * mp.exp(-abs(mp.re(x))),
     "log_iv": lambda v, x: mp.log(bessel_i(v, x)),
     "iv_ratio": lambda v, x: bessel_i(v, x) / bessel_i(v - 1, x),
     "log_hyp0f1": lambda b, z: mp.log(mp.hyp0f1(b, z, maxterms=10**6)),

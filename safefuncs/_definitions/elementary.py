@@ -17,6 +17,7 @@ DEFINITIONS = {
     **{name: getattr(mp, name) for name in ("sqrt", "power", "hypot", "exp", "expm1", "log", "log10", "log1p")},
     **{name: getattr(mp, name) for name in ("sinh", "cosh", "tanh", "sinpi", "cospi", "lambertw")},
     **{f"arc{name}": getattr(mp, f"a{name}") for name in ("sin", "cos", "tan2", "sinh", "cosh", "tanh")},
+    "wrightomega": lambda z: mp.lambertw(mp.exp(z), int(mp.ceil((mp.im(z) - mp.pi) / (2 * mp.pi)))),
     "sinc": mp.sincpi,
     "multiply_no_nan": lambda x, y: x * y,
     "cbrt": lambda x: mp.sign(x) * mp.cbrt(abs(x)),

@@ -6,9 +6,9 @@ from safefuncs._definitions.precision import mp
 
 
 def polygamma(n: int, x: Any) -> Any:
-    if x > 0:
+    if mp.re(x) > 0:
         return mp.polygamma(n, x)
-    offset = x - mp.floor(x)  # mpmath would walk up the whole negative axis
+    offset = x - mp.floor(mp.re(x))  # mpmath would walk up the whole negative axis
     return mp.polygamma(n, offset) + (-1) ** n * (mp.polygamma(n, 1 - x) - mp.polygamma(n, 1 - offset))
 
 
@@ -35,6 +35,8 @@ def comb(n: Any, k: Any, repetition: bool) -> Any:
 
 DEFINITIONS = {
     "gammaln": mp.loggamma,
+    "loggamma": mp.loggamma,
+    "gammasgn": lambda x: mp.sign(mp.rgamma(x) or x),
     "digamma": mp.digamma,
     "multidigamma": lambda a, d: mp.fsum(mp.digamma(a - j / 2) for j in range(d)),
     "gamma": mp.gamma,

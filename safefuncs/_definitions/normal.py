@@ -44,12 +44,21 @@ def ndtri(p: Any) -> Any:
     return mp.sqrt(2) * mp.erfinv(2 * p - 1) if abs(p - 0.5) < 0.25 else ndtri_exp(mp.log(p))
 
 
+def voigt_profile(x: Any, sigma: Any, gamma: Any) -> Any:
+    if not sigma:
+        return gamma / (mp.pi * (x * x + gamma * gamma))
+    return mp.re(erfcx(mp.mpc(gamma, -x) / (sigma * mp.sqrt(2)))) / (sigma * mp.sqrt(2 * mp.pi))
+
+
 DEFINITIONS = {
+    "erfi": mp.erfi,
+    "wofz": lambda z: erfcx(-1j * z),
+    "voigt_profile": voigt_profile,
     "erf": mp.erf,
     "erfc": mp.erfc,
     "erfcx": erfcx,
     "dawsn": dawsn,
-    "ndtr": mp.ncdf,
+    "ndtr": lambda x: mp.erfc(-x / mp.sqrt(2)) / 2 if mp.im(x) else mp.ncdf(x),
     "log_ndtr": lambda x, series_order: log_ndtr(x),
     "erfinv": mp.erfinv,
     "erfcinv": erfcinv,

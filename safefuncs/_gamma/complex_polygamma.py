@@ -4,23 +4,30 @@
     Re z < 0      reflection (DLMF 5.15.6). The sum over all the poles is two more H beside the real axis, where
                   its Fourier series converges slowly, and that series further out, where they would cancel
 
-For n = 0, H is minus digamma. As in hurwitz.py, n! enters as its (n+1)-th root.
+For n = 0, H is minus digamma, which beside its positive root takes a Taylor series.
+As in hurwitz.py, n! enters as its (n+1)-th root.
 """
 
+from fractions import Fraction
 from math import ceil, factorial, log, pi, sqrt
 
 import jax.numpy as jnp
 from jax import Array
 
 from safefuncs._core import accurate, complex_plane as plane
+from safefuncs._core.double_word import minus_constant
 from safefuncs._core.jet import Number
-from safefuncs._core.series import bernoulli
+from safefuncs._core.series import Maclaurin, bernoulli
+from safefuncs._gamma.gamma_tables import DIGAMMA_ABOUT_ROOT
 from safefuncs._gamma.hurwitz import DIRECT_TERMS, TAIL_TERMS, factorial_root
 from safefuncs._gamma.log_gamma import gammaln_positive
+from safefuncs._gamma.log_gamma_tables import DIGAMMA_ROOT
 from safefuncs._methods.recurrences import recur
 
 _LARGEST_ARRAY_ORDER = 100  # the number of direct terms is fixed for this
 _HARMONICS = 12
+_ROOT_RADIUS = 0.3
+_ABOUT_ROOT = Maclaurin(lambda m: Fraction(DIGAMMA_ABOUT_ROOT[m] if m < len(DIGAMMA_ABOUT_ROOT) else 0))
 
 
 def polygamma_complex(n: int | Array, z: Array) -> Array:
@@ -34,6 +41,11 @@ def polygamma_complex(n: int | Array, z: Array) -> Array:
     periodic = jnp.where(z.imag < 0.6 + n / 25, near + plane.stretched(far, sign), _fourier(n, offset))
     main = plane.stretched(main, sign)
     result = plane.mirrored(jnp.where(reflected, plane.stretched(periodic - main, sign), main), side)
+    if not isinstance(n, int) or n == 0:
+        gap = plane.complex_of(minus_constant(z.real, *DIGAMMA_ROOT), side * z.imag)
+        result = jnp.where(
+            (n == 0) & (plane.squared_modulus(gap) < _ROOT_RADIUS**2), gap * _ABOUT_ROOT(gap, _ROOT_RADIUS), result
+        )
     return result if isinstance(n, int) else jnp.where(n <= _LARGEST_ARRAY_ORDER, result, jnp.nan)
 
 

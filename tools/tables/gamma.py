@@ -23,7 +23,9 @@ def tables() -> dict[str, Any]:
         return mp.loggamma(1 + x) / x
 
     short_log_two = mp.nint(mp.log(2) * 2**16) / 2**16  # its product with a small integer is exact
+    root = mp.findroot(mp.digamma, 1.46)
     return {
+        "DIGAMMA_ABOUT_ROOT": [(-1) ** k * mp.zeta(k, root) for k in range(2, 28)],
         "LOG_TWO": (short_log_two, mp.log(2) - short_log_two),
         "GAMMALN1P_LINE": GAMMALN1P_LINE,
         "GAMMALN1P_CORRECTION": ByPrecision(*(fit(correction, -0.5, 2, pair, divisor) for pair in [(4, 4), (9, 8)])),

@@ -19,7 +19,7 @@ from safefuncs._core.logarithms import ARCTANH_SERIES
 from safefuncs._core.series import ByPrecision
 from safefuncs._methods.scaled_jet import ScaledJet
 
-_FROM = ByPrecision(11.0, 22.0)
+DEBYE_FROM = ByPrecision(11.0, 22.0)
 _SERIES_BELOW = 0.25  # in |w / u|^2
 
 
@@ -33,7 +33,7 @@ class Saddle:
         self.order, self.argument = u * (1 / self.unit), z.map(lambda term: plane.stretched(term, 1 / self.unit))
         order, x, y = self.order.value, self.argument.value.real, abs(self.argument.value.imag)
         self.square = plane.complex_of((order - y) * (order + y) + x * x, self.side * abs(2 * x * y))
-        w, least = plane.sqrt(self.square), _FROM(x)
+        w, least = plane.sqrt(self.square), DEBYE_FROM(x)
         half_tanh = plane.stretched(plane.moderate_inverse(w + self.argument.value), order)
         ratio = plane.stretched(plane.inverse(_clear_of_zero(self.argument.value)), order)
         self.angle = plane.log1p(ratio * (1 + half_tanh))  # arcsinh(u / z)
@@ -46,7 +46,8 @@ class Saddle:
         self.distance = jnp.where(self.inside, inner, self.less_z + z.value - 0.5j * pi * self.side * u.value)
         is_large = jnp.sqrt(plane.squared_modulus(w)) * self.unit >= least
         self.holds = is_large & ~(plane.squared_modulus(self.distance) < least**2)
-        self.past_stokes_line = (y > order) & (self.side * self.distance.imag > 0)
+        # At a small order the multiple of K is always added: it is the whole of the slope of I in u at 0.
+        self.past_stokes_line = ((y > order) & (self.side * self.distance.imag > 0)) | (u.value <= 0.5)
 
     def pair(self, on_the_axis: bool) -> list[ScaledJet]:
         """`on_the_axis` promises that z is imaginary, so that the polynomials have a real argument."""

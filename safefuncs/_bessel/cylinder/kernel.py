@@ -8,6 +8,9 @@ phases of pi v (DLMF 10.27, 10.34), which are exact at whole and half-whole orde
     otherwise, and u is large                                turning_point.py
     otherwise                                                low_order.py
 
+Beside v = 0, an odd derivative of I or K in v is far smaller than those terms. There K is not turned, and I is taken from
+K at zeta and -zeta, which keeps each term even in v.
+
 Every region is evaluated on jets in v and z, in loops of fixed length. The jets in z count in steps of min(|z|, 1).
 """
 
@@ -30,6 +33,7 @@ from safefuncs._core.jet import Jet, Number, where
 from safefuncs._core.skipping import when_needed
 from safefuncs._core.strong_zero import times
 from safefuncs._core.tower import Orders
+from safefuncs._core.trigonometry import within_reach
 from safefuncs._methods.scaled_jet import ScaledJet
 
 Kind = Literal["J", "Y", "H1", "H2", "I", "K"]
@@ -71,9 +75,12 @@ class Cylinder:
         on_the_axis, z = not plane.is_complex(z), plane.as_complex(z)
         tiny, size = float(jnp.finfo(z.dtype).tiny), plane.larger_part(z)
         at_zero, side = size < 4 * tiny, plane.sign_of(z.imag)
-        # z = zeta exp(i pi rotation)
-        rotation = jnp.where(z.real < 0, side, 0) if self.kind in "IK" else 0.5 * side
         u, step = magnitude(orders, v), jnp.clip(size, 4 * tiny, 1)
+        odd = self.kind in "IK" and orders[0] % 2 == 1
+        beside_order_zero = odd & (u.value <= 0.5) & (plane.squared_modulus(z) < (debye.DEBYE_FROM(z) + 2) ** 2)
+        unturned = beside_order_zero & (self.kind == "K")
+        # z = zeta exp(i pi rotation)
+        rotation = jnp.where((z.real < 0) & ~unturned, side, 0) if self.kind in "IK" else 0.5 * side
         power = u - 0.5 * self.spherical
         in_series = plane.squared_modulus(z) < low_order.SERIES_RADIUS**2
         polynomial, is_low = in_series & is_polynomial(power), u.value < low_order.ORDER_BELOW(v)
@@ -86,15 +93,20 @@ class Cylinder:
 
         phase, a, b = self._connection(Jet.of(orders, v, 1.0), u, rotation)
         saddle, multiple = debye.Saddle(u, zeta), self._scaling(rotation)
-        towards, holds = plane.sign_of(zeta.value.imag), saddle.holds
-        b = where(holds & saddle.past_stokes_line, b + half_turns(u * towards) * (a * 1j * towards), b)
+        towards, holds = plane.sign_of(zeta.value.imag), saddle.holds & ~beside_order_zero
+        from_the_left = beside_order_zero & ~in_series & (self.kind == "I")
+        b = where(
+            (holds & saddle.past_stokes_line) | from_the_left, b + half_turns(u * towards) * (a * 1j * towards), b
+        )
         of_first, of_second = phase * a, phase * b
         with_second = reduce(operator.or_, (term != 0 for term in b.terms.values())) | jnp.zeros_like(holds)
         with_first = (a != 0) & ~in_series
 
+        phased = zeta.with_value(plane.complex_of(zeta.value.real, within_reach(zeta.value.imag)))
+
         def term(part: ScaledJet, weight: Jet) -> Array:
             weight = weight * zeta.sqrt().inverse() * sqrt(pi / 2) if self.spherical else weight
-            return (part * weight).times_exp(multiple).partial(zeta, [(step, orders[1])])
+            return (part * weight).times_exp(multiple).partial(phased, [(step, orders[1])])
 
         def terms(first: ScaledJet, second: ScaledJet) -> Array:
             return jnp.where(with_first, term(first, of_first), 0) + term(second, of_second)
@@ -105,8 +117,10 @@ class Cylinder:
             return weighted.times_exp(multiple).partial(series_zeta, [(series_step, orders[1])])
 
         def low() -> Array:
-            pair, inside = low_order.Pair(u, zeta, q), is_low & ~holds
-            first = when_needed(inside & with_first, lambda: term(pair.first(), of_first))
+            pair, inside = low_order.Pair(u, zeta, q, odd and self.kind == "K"), is_low & ~holds
+            first = when_needed(inside & with_first & ~from_the_left, lambda: term(pair.first(), of_first))
+            if odd and self.kind == "I":
+                first += when_needed(from_the_left, lambda: term(low_order.even_part(u, zeta, q), of_first))
             return first + when_needed(inside & with_second, lambda: term(pair.second(), of_second))
 
         # Each region gives one array. With more, XLA would repeat their common work for each.
@@ -127,8 +141,7 @@ class Cylinder:
                 return jnp.where(rotation == 0, number, -number)
             return plane.times_i(number, -2 * rotation)
 
-        point = turned(z)
-        zeta = Jet.of(orders, plane.complex_of(abs(point.real), point.imag), None, turned(plane.as_complex(step)))
+        zeta = Jet.of(orders, turned(z), None, turned(plane.as_complex(step)))
         x = Jet.of(orders, z.real, None, step)
         return zeta, x * x * -0.25 if on_the_axis else zeta * zeta * 0.25
 

@@ -32,6 +32,7 @@ SERIES_RADIUS = 3.0
 
 _PARABOLA = 4.0
 _K_TERMS, _I_TERMS = ByPrecision(11, 17), ByPrecision(9, 14)
+_LEFT_TERMS = ByPrecision(22, 42)
 _FRACTION_DEPTH = ByPrecision(20, 82)
 _DESCENT = ByPrecision(30, 60)
 
@@ -50,10 +51,10 @@ def _fraction(mu: Jet, z: Jet) -> list[Jet]:
     return [first, first * (ratio * (square - 0.25) + z + mu + 0.5) * 0.5]
 
 
-def _climbed(u: Jet, z: Jet, q: Jet, near: Array) -> Sequence[Jet]:
+def _climbed(u: Jet, z: Jet, q: Jet, near: Array, terms: int) -> Sequence[Jet]:
     """K of order u and u + 1, times (z / 2)^n and (z / 2)^(n + 1); and times exp(z) unless `near`."""
     n = jnp.rint(u.value)
-    mu, terms = u - n, _K_TERMS(n) + sum(z.orders) // 2
+    mu = u - n
     series = even_series(mu, q, log_half(z), terms, and_next=True)
     start = [where(near, *both) for both in zip(series, _fraction(mu, z))]
 
@@ -80,11 +81,14 @@ def _descended(u: Jet, q: Jet, like: Array) -> Sequence[Jet]:
 class Pair:
     """The two kinds, which share the work for K."""
 
-    def __init__(self, u: Jet, z: Jet, q: Jet) -> None:
+    def __init__(self, u: Jet, z: Jet, q: Jet, on_the_left: bool = False) -> None:
+        """`on_the_left` allows Re z < 0, for K alone and u <= 1/2. The series then runs along the whole cut."""
         self.u, self.z, self.q = u, z, q
         near = jnp.sqrt(plane.squared_modulus(z.value)) + z.value.real < _PARABOLA
         self.whole, self.multiple = Jet.of(z.orders, jnp.rint(u.value)), jnp.where(near, 0, jnp.ones_like(z.value.real))
-        self.k, self.k_next = _climbed(u, z, q, near)
+        self.k, self.k_next = _climbed(
+            u, z, q, near, (_LEFT_TERMS if on_the_left else _K_TERMS)(u.value) + sum(z.orders) // 2
+        )
 
     def first(self) -> ScaledJet:
         """I, outside the range of its series."""
@@ -95,6 +99,14 @@ class Pair:
     def second(self) -> ScaledJet:
         """K / pi."""
         return replace(half_power(self.whole, self.z, -1.0), factor=self.k * (1 / pi), x_multiple=-self.multiple)
+
+
+def even_part(u: Jet, z: Jet, q: Jet) -> ScaledJet:
+    """I less its multiple of K beyond the Stokes line, for u <= 1/2. It is a multiple of K at -z (DLMF 10.34.2)."""
+    mirror = Pair(u, -z, q, on_the_left=True).second()
+    return replace(
+        mirror, scale=plane.times_i(mirror.scale, -plane.sign_of(z.value.imag)), x_multiple=-mirror.x_multiple
+    )
 
 
 def series(u: Jet, power: Jet, z: Jet, q: Jet, polynomial: Array) -> ScaledJet:

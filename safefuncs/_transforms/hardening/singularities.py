@@ -35,6 +35,7 @@ class _Row(NamedTuple):
 
 _ROWS = [
     ("log log2 log10 log1mexp softplus_inverse ndtri_exp", _Row(0, (0,))),
+    ("loggamma exp1 expi y0 k0 k0e sici shichi", _Row(0, (0,))),
     ("log1p log2p1 log1pmx log1prel", _Row(0, (-1,))),
     ("atanh erf_inv", _Row(0, (-1, 1))),
     ("logit ndtri", _Row(0, (0, 1))),
@@ -46,13 +47,16 @@ _ROWS = [
     ("asin acos asinpi acospi", _Row(0, (-1, 1), 0.5)),
     ("acosh", _Row(0, (1,), 0.5)),
     ("arccos_sq", _Row(0, (-1,), 0.5)),
-    ("entr xlogx", _Row(0, (0,), 0.99)),  # x log x is steeper than x, and less so than any root
+    ("airye", _Row(0, (0,), 0.5)),
+    ("entr xlogx spence", _Row(0, (0,), 0.99)),  # x log x is steeper than x, and less so than any root
     ("digamma gamma", _Row(0, (POLES_OF_GAMMA,), -1)),
+    ("y1 k1 k1e", _Row(0, (0,), -1)),
+    ("zetac", _Row(0, (1,), -1)),
     ("polygamma", _Row(1, (POLES_OF_GAMMA,), -1)),
-    ("div kv kve atan2", _Row(1, (0,), -1)),
+    ("div kv kve yv yve expn atan2", _Row(1, (0,), -1)),
     ("pow boxcox", _Row(0, (0,), power_operand=1)),
     ("boxcox1p", _Row(0, (-1,), power_operand=1)),
-    ("igamma igammac iv ive", _Row(1, (0,), power_operand=0)),
+    ("igamma igammac iv ive jv jve struve modstruve", _Row(1, (0,), power_operand=0)),
     ("regularized_incomplete_beta betaincc", _Row(2, (0,), power_operand=0)),
     ("regularized_incomplete_beta betaincc", _Row(2, (1,), power_operand=1)),
 ]

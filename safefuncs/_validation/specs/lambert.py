@@ -22,4 +22,13 @@ SPECS = [
         {"everyday": uniform(-0.3, -0.05), "tiny": magnitudes(1e-70, 0.05, -1), **BRANCH_POINT},
         call=lambda f, z: f(z, -1),
     ),
+    Spec(
+        "wrightomega",
+        {
+            "everyday": uniform(-8, 8),
+            "wide": uniform(-80, 80),
+            "large": magnitudes(80, 1e9),
+            "seams": seams(-40, -4, 20),
+        },
+    ),
 ]

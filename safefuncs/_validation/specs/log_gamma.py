@@ -35,6 +35,7 @@ def above(d: int) -> dict[str, Any]:
 SPECS = [
     Spec("gammaln", {**POSITIVE, "one": close_to(1), "two": close_to(2)}, order=8, strict=True),
     Spec("gammaln[x<0]", NEGATIVE, valid=off_poles),
+    Spec("loggamma", POSITIVE),
     Spec("digamma", {**POSITIVE, "root": close_to(1.4616321449683622)}, order=8, strict=True),
     Spec("digamma[x<0]", NEGATIVE, valid=off_poles),
     Spec(

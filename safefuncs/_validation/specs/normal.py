@@ -69,4 +69,16 @@ SPECS = [
         },
         valid=lambda a, b: a < b,
     ),
+    Spec("erfi", {"everyday": uniform(-5, 5), "tiny": magnitudes(1e-30, 0.1, 0), "large": uniform(5, 27)}),
+    Spec(
+        "voigt_profile",
+        {
+            "everyday": (uniform(-8, 8), uniform(0.3, 3), uniform(0.1, 3)),
+            "centre": (magnitudes(1e-6, 0.1, 0), uniform(0.3, 3), magnitudes(1e-6, 3)),
+            "nearly normal": (uniform(-9, 9), uniform(0.9, 1.1), magnitudes(1e-9, 0.1)),
+            "nearly Cauchy": (uniform(-9, 9), magnitudes(1e-5, 0.1), uniform(0.1, 3)),
+            "wings": (magnitudes(10, 1e4, 0), uniform(0.3, 3), magnitudes(1e-3, 3)),
+        },
+        bound=32,
+    ),
 ]
