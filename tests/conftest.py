@@ -1,9 +1,9 @@
 """Compiling is what the tests cost, so a run is a selection.
 
 The default puts every function through the checks marked `every_function`, and the typical functions through all.
-`--shapes` has what compiles slowly: the functions with a shape parameter, the tests marked `slow`, and for the functions
-that are not typical, float64 and one more check in rotation. `--thorough` leaves nothing out. `--sample` is for a second
-JAX version.
+`--shapes` has what compiles slowly: the functions with a shape parameter, the tests marked `slow`, and for the
+functions that are not typical, float64 and one more check in rotation. `--thorough` leaves nothing out. `--sample` is
+for a second JAX version.
 """
 
 import gc
@@ -70,7 +70,7 @@ def is_left_to_shapes(item):
         is_slow |= item.path.name == "test_accuracy.py" and parameters.get("dtype") == "float64"
         is_slow |= item.path.name == "test_composition.py" and not item.get_closest_marker("every_function")
     is_split = item.path.name in FOR_EVERY_FUNCTION or item.path.name == "test_corners.py"
-    return bool(is_slow and is_split or item.get_closest_marker("slow")) and not item.get_closest_marker("quick")
+    return bool((is_slow and is_split) or item.get_closest_marker("slow")) and not item.get_closest_marker("quick")
 
 
 def left_out(config, items):

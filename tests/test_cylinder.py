@@ -48,7 +48,10 @@ def assert_close_where_in_range(got, want, rtol):
     "name", ["jv", *(pytest.param(name, marks=slow) for name in ("yv", "hankel1", "hankel2", "ive", "kve"))]
 )
 def test_values_are_scipy_s(name, x64):
-    assert_close_where_in_range(getattr(sf, name)(ORDERS, PLANE), getattr(scipy.special, name)(ORDERS, PLANE), 1e-10)
+    want = getattr(scipy.special, name.replace("ive", "iv"))(ORDERS, PLANE)  # its ive is wrong at some negative orders
+    with np.errstate(invalid="ignore"):
+        want = want * np.exp(-abs(PLANE.real)) if name == "ive" else want
+    assert_close_where_in_range(getattr(sf, name)(ORDERS, PLANE), want, 1e-10)
 
 
 @pytest.mark.parametrize(

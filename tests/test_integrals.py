@@ -54,6 +54,7 @@ def test_hurwitz_zeta_outside_its_series(x64):
     s, q = np.array([[0.5, -3, -3, 3, 2, 2.5, 1, 2, 1e300], [1, 1, 40, -2.25, -2, -0.5, 3, inf, 1]])
     want = [*(float(mp.zeta(*pair)) for pair in zip(s[:4], q[:4])), inf, nan, inf, 0, 1]
     assert_allclose(sf.zeta(s, q), want, rtol=1e-14)
+    assert_allclose(sf.zeta(200.0, -0.5), 2.0**201, rtol=1e-13)
     assert np.isnan(sf.zeta(s[1:], q[1:] + 0.5)[0])
     assert_allclose(sf.derivative(sf.zeta, 1, 1)(0.0, 2.5), -1, rtol=1e-14)
 

@@ -107,7 +107,7 @@ def airy_nth(k: int, z: Array) -> tuple[Array, ...]:
     z = plane.mirrored(z, side)
     *pair, xi = solutions(Jet.of((0,), z))
     parts = list(zip(*(each.nth(k, z, xi.value) for each in pair[:2])))
-    return _back([combine(*part, z) for combine in (ai_from, _bi_from) for part in parts], side, z.imag == 0)
+    return _back([combine(up, down, z) for combine in (ai_from, _bi_from) for up, down in parts], side, z.imag == 0)
 
 
 def damped_nth(k: int, z: Array) -> tuple[Array, ...]:
@@ -118,6 +118,6 @@ def damped_nth(k: int, z: Array) -> tuple[Array, ...]:
     rising, falling, xi = solutions(Jet.of((k,), jnp.where(at_zero, float(jnp.finfo(z.dtype).tiny) ** 0.5, z), 1.0))
     results = []
     for combine, multiple in ((ai_from, 1.0), (_bi_from, -plane.sign_of(xi.value.real))):
-        results += [combine(*part, z) for part in zip(rising.scaled(xi, multiple), falling.scaled(xi, multiple))]
+        results += [combine(up, down, z) for up, down in zip(rising.scaled(xi, multiple), falling.scaled(xi, multiple))]
     results = [jnp.where(at_zero & (k > 1), jnp.nan, each) for each in (*results, xi.partial())]
     return _back(results, side, (z.imag == 0) & (z.real >= 0))

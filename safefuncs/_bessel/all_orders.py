@@ -54,7 +54,7 @@ def _falling(spherical: bool, n: int, zeta: Array) -> tuple[Array, Array]:
         ratio = zeta * plane.inverse(jnp.where(divisor == 0, m * float(info.eps), divisor))
         return ratio, ratio
 
-    ratios = lax.scan(descend, start, np.arange(1, top + 1, dtype=info.dtype), reverse=True)[1]
+    ratios = lax.scan(descend, start, jnp.arange(1, top + 1, dtype=info.dtype), reverse=True)[1]
     # Beside a zero of order 0, order 1 has the better digits.
     return jnp.where(plane.larger_part(ratios[0]) > 1, first * plane.inverse(ratios[0]), zeroth), ratios[:n]
 
@@ -67,7 +67,7 @@ def _rising(n: int, zeta: Array) -> tuple[Array, Array]:
     def climb(ratio: Array, m: Array) -> tuple[Array, Array]:
         return (2 * m + 1) * inverse + plane.inverse(ratio), ratio
 
-    ratios = lax.scan(climb, 1 + inverse, np.arange(1, n + 1, dtype=zeta.real.dtype))[1]
+    ratios = lax.scan(climb, 1 + inverse, jnp.arange(1, n + 1, dtype=zeta.real.dtype))[1]
     return (pi / 2) * jnp.where(zeta == 0, inverse, plane.inverse(zeta)), ratios
 
 

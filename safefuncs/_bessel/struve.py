@@ -100,7 +100,7 @@ def _laplace_integral(v: Jet, x: Jet) -> Jet:
 
 def _struve_nth(modified: bool, orders: Orders, v: Array, x: Array) -> Array:
     (in_order, in_x), info, negligible = orders, jnp.finfo(x.dtype), _NEGLIGIBLE(x)
-    size, order = jnp.minimum(abs(x), float(info.max) / 8), Jet.of(orders, v, 1.0)
+    size, order = jnp.minimum(abs(x), float(info.max)), Jet.of(orders, v, 1.0)
     elementary = is_whole(v + 0.5) & (v < 0) & (in_order == 0)
     if modified:
         upper = jnp.maximum(v, float(info.eps))
@@ -110,7 +110,7 @@ def _struve_nth(modified: bool, orders: Orders, v: Array, x: Array) -> Array:
         in_series = size < 4
     beside_zero = (abs(v) < 0.3) & (size > 3) & modified & (in_order > 0)
     in_series &= ~elementary & ~beside_zero
-    polynomial, nonzero = in_series & is_polynomial(order + 1.0), jnp.maximum(size, 4 * float(info.tiny))
+    polynomial, nonzero = in_series & is_polynomial(order + 1.0), jnp.maximum(size, float(info.tiny))
     step = jnp.where(polynomial, 1, jnp.minimum(nonzero, 1))
     argument = Jet.of(orders, jnp.where(polynomial, size, nonzero), None, step)
 

@@ -15,7 +15,7 @@ def expn(v: Any, x: Any) -> Any:
         return mp.gamma(a) * x**-a - mp.hyp1f1(a, a + 1, -x) / a
 
 
-def zeta(s: Any, q: Any) -> Any:
+def zeta(s: Any, q: Any = 1) -> Any:
     with mp.extraprec(max(0, int(s * mp.log(abs(q), 2)))):  # mpmath's error is absolute
         return mp.zeta(s, q)
 

@@ -54,8 +54,8 @@ def struve(sign: int, v: Any, x: Any) -> Any:
 
 
 DEFINITIONS = {
-    **{name: bessel_j for name in ("jv", "jn")},
-    **{name: bessel_y for name in ("yv", "yn")},
+    **dict.fromkeys(("jv", "jn"), bessel_j),
+    **dict.fromkeys(("yv", "yn"), bessel_y),
     **{f"y{n}": partial(bessel_y, n) for n in (0, 1)},
     **{f"k{n}": partial(bessel_k, n) for n in (0, 1)},
     "k0e": lambda x: bessel_k(0, x) * mp.exp(x),

@@ -140,8 +140,8 @@ def lambertw(z: ArrayLike, k: ArrayLike = 0) -> Array:
     """Lambert's W: the solution w of w exp(w) = z on branch k. Unlike SciPy's, it is real for a real z.
 
     A complex z takes any branch, and on a cut the sign of its imaginary zero picks the side. For a real z, branch 0 has
-    w >= -1, for z >= -1/e, and branch -1 has w <= -1, for -1/e <= z <= 0. Elsewhere the result is NaN. The float nearest
-    -1/e counts as the branch point, where w = -1 and the derivatives are infinite. k may be an array or traced.
+    w >= -1, for z >= -1/e, and branch -1 has w <= -1, for -1/e <= z <= 0. Elsewhere the result is NaN. The float
+    nearest -1/e counts as the branch point, where w = -1 and the derivatives are infinite. k may be an array or traced.
 
     >>> print(f"{lambertw(1.0):.5f} {lambertw(-0.1, -1):.5f} {jax.grad(lambertw)(0.0)} {lambertw(1 + 0j, 2):.4f}")
     0.56714 -3.57715 1.0 -2.4016+10.7763j

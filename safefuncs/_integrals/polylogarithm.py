@@ -10,8 +10,8 @@ In the integral of DLMF 25.12.11 put t = softplus(X + u), with X = log(1 - z). T
     -Li_s(z) = -z / (1 - z) / Gamma(s + 1) Integral softplus(X + u)^s p(u) du
     Li_s^(k)(z) = k! / (1 - z)^k / Gamma(s) Integral softplus(X + u)^(s - 1) exp(u) / (1 + exp(u))^(k + 1) du
 
-over the whole line. The integrands are positive, analytic in a strip and vary slowly with X, so the trapezoid rule gives
-the Fermi-Dirac integral on jets, and the derivatives of Li_n from the second on, with no cancellation.
+over the whole line. The integrands are positive, analytic in a strip and vary slowly with X, so the trapezoid rule
+gives the Fermi-Dirac integral on jets, and the derivatives of Li_n from the second on, with no cancellation.
 """
 
 from fractions import Fraction

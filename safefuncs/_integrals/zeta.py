@@ -3,7 +3,7 @@
     s >= -1/2, or q is large    some terms, then the Euler-Maclaurin tail (DLMF 25.11.5; Johansson, 2015). Below s = 3/2
                                 the two cancel, so there only as many terms are taken as the tail needs
     s < -1/2, q = 1             reflection (DLMF 25.4.2)
-    q < 0, whole s >= 2         polygamma (DLMF 25.11.12)
+    q < 0, whole s >= 2         the sum over all the poles, less that from 1 - q on
 
 The rest, with s < -1/2 and a modest q, is NaN. A derivative in q raises s by 1 (DLMF 25.11.17).
 """
@@ -22,9 +22,7 @@ from safefuncs._core.series import ByPrecision, bernoulli
 from safefuncs._core.skipping import when_needed
 from safefuncs._core.tower import Orders, Tower
 from safefuncs._core.trigonometry import sin_cos_pi, sine_nth
-from safefuncs._gamma.log_gamma import gammaln_positive
 from safefuncs._gamma.polygamma import gammaln_nth_positive
-from safefuncs._gamma.traced_order import polygamma_traced
 from safefuncs._methods.recurrences import recur_jets
 from safefuncs._methods.split_exponentials import times_exp
 
@@ -83,6 +81,15 @@ def _riemann_nth(start: int, k: int, s: Array) -> Array:
 _riemann, _zetac = Tower(partial(_riemann_nth, 1)), Tower(partial(_riemann_nth, 2))
 
 
+def _from_the_left(s: Array, q: Array, in_q: int) -> Array:
+    """A derivative in q, for q < 0 and a whole s."""
+    s, q = jnp.broadcast_arrays(s, q)
+    starts = jnp.stack([q - jnp.floor(q), jnp.ceil(q) - q, 1 - q])
+    right, left, beyond = _euler_maclaurin(Jet.of((0,), s[None]), starts, in_q).value
+    half = 0.5 * (s + in_q)
+    return right + jnp.where(half == jnp.floor(half), left - beyond, beyond - left)
+
+
 @Tower
 def _hurwitz(orders: Orders, s: Array, q: Array) -> Array:
     in_s, in_q = orders
@@ -94,13 +101,10 @@ def _hurwitz(orders: Orders, s: Array, q: Array) -> Array:
         result = jnp.where(reflected, when_needed(reflected, lambda: _from_the_right(order, direct)), result)
         result = jnp.where(s == 1, (-1) ** in_s * jnp.inf, result)
     left = (q <= 0) & (s >= 2) & (s == jnp.floor(s)) & (in_s == 0)
-    sign = jnp.where(0.5 * s == jnp.floor(0.5 * s), 1, -jnp.ones_like(s))
-    by_polygamma = when_needed(
-        left, lambda: sign * times_exp(polygamma_traced(s + (in_q - 1), q), -gammaln_positive(s))
-    )
+    by_reflection = when_needed(left, lambda: _from_the_left(s, q, in_q))
     at_a_pole = (q == jnp.floor(q)) & (s > 0) & (in_s == 0) & ((q == 0) | (in_q == 0))
     result = jnp.where(
-        q > 0, result, jnp.where(at_a_pole, (-1) ** in_q * jnp.inf, jnp.where(left, by_polygamma, jnp.nan))
+        q > 0, result, jnp.where(at_a_pole, (-1) ** in_q * jnp.inf, jnp.where(left, by_reflection, jnp.nan))
     )
     return jnp.where(q == jnp.inf, jnp.where(s + in_q > 1, jnp.zeros_like(s), jnp.nan), result)
 

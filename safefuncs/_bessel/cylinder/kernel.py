@@ -8,8 +8,8 @@ phases of pi v (DLMF 10.27, 10.34), which are exact at whole and half-whole orde
     otherwise, and u is large                                turning_point.py
     otherwise                                                low_order.py
 
-Beside v = 0, an odd derivative of I or K in v is far smaller than those terms. There K is not turned, and I is taken from
-K at zeta and -zeta, which keeps each term even in v.
+Beside v = 0, an odd derivative of I or K in v is far smaller than those terms. There K is not turned, and I is taken
+from K at zeta and -zeta, which keeps each term even in v.
 
 Every region is evaluated on jets in v and z, in loops of fixed length. The jets in z count in steps of min(|z|, 1).
 """
@@ -74,8 +74,8 @@ class Cylinder:
     def _evaluate(self, orders: Orders, v: Array, z: Array) -> Array:
         on_the_axis, z = not plane.is_complex(z), plane.as_complex(z)
         tiny, size = float(jnp.finfo(z.dtype).tiny), plane.larger_part(z)
-        at_zero, side = size < 4 * tiny, plane.sign_of(z.imag)
-        u, step = magnitude(orders, v), jnp.clip(size, 4 * tiny, 1)
+        at_zero, side = size < tiny, plane.sign_of(z.imag)
+        u, step = magnitude(orders, v), jnp.clip(size, tiny, 1)
         odd = self.kind in "IK" and orders[0] % 2 == 1
         beside_order_zero = odd & (u.value <= 0.5) & (plane.squared_modulus(z) < (debye.DEBYE_FROM(z) + 2) ** 2)
         unturned = beside_order_zero & (self.kind == "K")
@@ -85,7 +85,7 @@ class Cylinder:
         in_series = plane.squared_modulus(z) < low_order.SERIES_RADIUS**2
         polynomial, is_low = in_series & is_polynomial(power), u.value < low_order.ORDER_BELOW(v)
         in_series &= is_low | polynomial
-        nonzero, series_step = jnp.where(at_zero, 4 * tiny, z), jnp.where(polynomial, 1, step)
+        nonzero, series_step = jnp.where(at_zero, tiny, z), jnp.where(polynomial, 1, step)
         zeta, q = self._turned(orders, nonzero, step, rotation, on_the_axis)
         series_zeta, series_q = self._turned(
             orders, jnp.where(polynomial, z, nonzero), series_step, rotation, on_the_axis

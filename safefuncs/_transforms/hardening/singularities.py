@@ -35,7 +35,7 @@ class _Row(NamedTuple):
 
 _ROWS = [
     ("log log2 log10 log1mexp softplus_inverse ndtri_exp", _Row(0, (0,))),
-    ("loggamma exp1 expi y0 k0 k0e sici shichi", _Row(0, (0,))),
+    ("loggamma exp1 expi y0 k0 k0e", _Row(0, (0,))),
     ("log1p log2p1 log1pmx log1prel", _Row(0, (-1,))),
     ("atanh erf_inv", _Row(0, (-1, 1))),
     ("logit ndtri", _Row(0, (0, 1))),
@@ -47,7 +47,6 @@ _ROWS = [
     ("asin acos asinpi acospi", _Row(0, (-1, 1), 0.5)),
     ("acosh", _Row(0, (1,), 0.5)),
     ("arccos_sq", _Row(0, (-1,), 0.5)),
-    ("airye", _Row(0, (0,), 0.5)),
     ("entr xlogx spence", _Row(0, (0,), 0.99)),  # x log x is steeper than x, and less so than any root
     ("digamma gamma", _Row(0, (POLES_OF_GAMMA,), -1)),
     ("y1 k1 k1e", _Row(0, (0,), -1)),

@@ -65,7 +65,9 @@ class Call:
         if self.declared.name not in DEFINITIONS:
             raise NoPreciseForm(f"safefuncs.{self.declared.name} has no high-precision form")
         args = [
-            int(x) if name in self.declared.parameters else mp.convert(x) + (0 if name in ("loc", "scale") else nudge)
+            (int(x) if mp.isint(x) else x)
+            if name in self.declared.parameters
+            else mp.convert(x) + (0 if name in ("loc", "scale") else nudge)
             for name, x in zip(self.declared.names, interleaved(self.static, operands))
         ]
         return self._chosen(DEFINITIONS[self.declared.name](*args))
