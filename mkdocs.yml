@@ -25,6 +25,9 @@ nav:
       - families/incomplete_beta.md
       - families/bessel_fixed.md
       - families/bessel_real_order.md
+      - families/waves.md
+      - families/integrals.md
+      - families/complex.md
   - Measurements:
       - benchmarks.md
       - results/accuracy.md

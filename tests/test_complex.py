@@ -62,6 +62,23 @@ def test_rgamma_has_simple_zeros():
     assert_allclose(sf.derivative(sf.rgamma, 1)(z), [1, -1, 24], rtol=1e-5)
 
 
+@pytest.mark.parametrize("k", [9, 24])
+def test_high_derivatives(k, x64):
+    z = np.array([0.1 - 0.3j, 2.5 + 0.01j, -3 + 2j, 6.2 + 1.3j, 9 + 0.1j, 14 + 0.1j])
+
+    def wofz_nth(w):
+        found = [mp.exp(-w * w) * mp.erfc(-1j * w)]
+        found.append(2j / mp.sqrt(mp.pi) - 2 * w * found[0])
+        for j in range(1, k):
+            found.append(-2 * (w * found[j] + j * found[j - 1]))
+        return found[k]
+
+    with mp.workdps(100):
+        assert_allclose(sf.derivative(sf.wofz, k)(z), [complex(wofz_nth(mp.mpc(w))) for w in z], rtol=2e-13)
+    with mp.workdps(20):
+        assert_allclose(sf.derivative(sf.rgamma, k)(z), [complex(mp.diff(mp.rgamma, w, k)) for w in z], rtol=1e-12)
+
+
 def test_gammasgn():
     x = np.array([-inf, -3, -2.5, -1.5, -0.5, -0.0, 0.0, 2, inf, np.nan])
     assert_array_equal(sf.gammasgn(x), [np.nan, np.nan, -1, 1, -1, -1, 1, 1, 1, np.nan])

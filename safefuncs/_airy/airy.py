@@ -14,7 +14,7 @@ Four = tuple[Array, Array, Array, Array]
 _airy, _airye, _damped = Tower(by_dtype(line.airy_nth, plane.airy_nth)), Tower(line.airye_nth), Tower(plane.damped_nth)
 
 
-@elementwise(_airy, on_complex=True, results=4, highest=32)
+@elementwise(_airy, on_complex=True, results=4, highest=16)
 def airy(z: ArrayLike) -> Four:
     """Ai, Ai', Bi and Bi', the solutions of y'' = z y, for real or complex z.
 

@@ -5,7 +5,7 @@
     near 1 and 2    the logarithm comes from the Taylor series of 1 / Gamma, so its zeros keep their digits
 
 Everything that is not in the exponent goes through one logarithm, whose branch follows from the range of its phase.
-Derivatives are as on the real line.
+Derivatives are as on the real line. Those of 1 / Gamma cancel from order 7, and there are Cauchy's integral.
 """
 
 from math import exp, pi, sqrt
@@ -16,15 +16,19 @@ from jax import Array
 
 from safefuncs._core import complex_plane as plane
 from safefuncs._core.chain_rule import leibniz, relative_partials
+from safefuncs._core.factors import times_each
+from safefuncs._core.jet import Number
 from safefuncs._core.series import ByPrecision, bernoulli, horner
 from safefuncs._core.trigonometry import sine_nth
 from safefuncs._gamma.complex_polygamma import polygamma_complex
 from safefuncs._methods.reciprocal_gamma import SECANT
+from safefuncs._methods.recurrences import recur
 from safefuncs._methods.split_exponentials import times_exp
 
 _SHIFT = ByPrecision(4, 7)
 _STIRLING_TERMS = ByPrecision(4, 10)
 _SERIES_RADIUS = 0.75
+_CAUCHY_FROM, _MOST_CANCELLATION = 7, 1000
 _LEAST_PHASE = -0.2  # that of the divisor runs from 0 to 5.9
 
 
@@ -89,7 +93,23 @@ def gamma_nth(k: int, z: Array) -> Array:
     return plane.mirrored(jnp.where(divisor == 0, jnp.nan, times_exp(factor, exponent)), side)
 
 
+def _round_a_circle(k: int, z: Array) -> Array:
+    """A derivative of 1 / Gamma. The radius is k over the rate at which the logarithm grows nearby."""
+    angle = jnp.where(z.real < 0.25 * k, pi, plane.phase(z))
+    radius, count = k / jnp.hypot(plane.log(abs(z) + k / 3), angle), 3 * k + 32
+
+    def add(j: Number, totals: tuple[Array, Array]) -> tuple[Array, Array]:
+        value = rgamma_nth(0, z + radius * plane.turn_pi(j * (2 / count)))
+        return totals[0] + value * plane.turn_pi((j * k % count) * (-2 / count)), totals[1] + plane.larger_part(value)
+
+    total, size = recur(add, (jnp.zeros_like(z), jnp.zeros_like(radius)), range(count), z)
+    result = times_each(total * (1 / count), range(1, k + 1), 1 / radius)
+    return jnp.where(size > _MOST_CANCELLATION * plane.larger_part(total), jnp.nan, result)
+
+
 def rgamma_nth(k: int, z: Array) -> Array:
+    if k >= _CAUCHY_FROM:
+        return _round_a_circle(k, z)
     side = plane.sign_of(z.imag)
     z = plane.mirrored(z, side)
     if k == 0:

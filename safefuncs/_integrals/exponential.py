@@ -21,10 +21,12 @@ from jax.typing import ArrayLike
 from safefuncs._core import accurate, complex_plane as plane
 from safefuncs._core.double_word import rounded
 from safefuncs._core.elementwise import elementwise
+from safefuncs._core.factors import times_each
 from safefuncs._core.jet import Number
 from safefuncs._core.logarithms import log_any
 from safefuncs._core.series import EULER, ByPrecision, horner
 from safefuncs._core.tower import Tower
+from safefuncs._elementary.removable.exponential import exprel_nth
 from safefuncs._methods import integral_tables as tables
 from safefuncs._methods.recurrences import recur
 from safefuncs._methods.removable_series import SeriesFamily, quotient_nth
@@ -34,6 +36,7 @@ ASYMPTOTIC_FROM = ByPrecision(18, 40)
 _LAST_NODE = ByPrecision(17, 38)
 _SERIES_BELOW = ByPrecision(21, 44)  # along the cut
 _PARABOLA = 2.0
+CANCELS_FROM = 7  # in the derivative's order
 
 # The sum of (sign x)^k / (k k!), over x.
 _SERIES = SeriesFamily(lambda m, sign: Fraction(sign ** (m + 1), (m + 1) * factorial(m + 1)))
@@ -68,6 +71,15 @@ def exp1_complex(z: Array) -> Array:
 
 def exp_over_z_nth(k: int, z: Array, sign: int) -> Array:
     """The k-th derivative of exp(sign z) / z."""
+    if k < CANCELS_FROM:
+        return _by_leibniz(k, z, sign)
+    # Leibniz's sum is the start of the series of exp(-sign z), which cancels. The rest of that series does not.
+    inverse, size = plane.inverse(z), abs(z)
+    near = sign ** (k + 1) * exprel_nth(k, sign * z) + times_each(inverse, range(-1, -k - 1, -1), inverse)
+    return jnp.where(size * size < k * (0.65 * size + 0.35 * sign * z.real), near, _by_leibniz(k, z, sign))
+
+
+def _by_leibniz(k: int, z: Array, sign: int) -> Array:
     factor = quotient_nth([jnp.full_like(z, sign**j) for j in range(k + 1)], z)
     if plane.is_complex(z):
         return times_exp(factor * plane.turn_anywhere(sign * z.imag), sign * z.real)

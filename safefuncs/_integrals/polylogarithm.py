@@ -109,15 +109,17 @@ def _log_softplus(y: Array) -> Array:
     return plane.log(jnp.where(y.real > 0, y + rest, rest))
 
 
-def _by_quadrature(n: int, k: int, z: Array) -> Array:
-    """For k >= 2. For a complex z the line is moved half way from the poles of one factor to those of the other."""
-    depth, centre = _depth(z.dtype), plane.log1p(-z)
+def by_quadrature(n: int, k: int, gap: Array) -> Array:
+    """Li_n^(k)(1 - gap), for k >= 2. In the plane the line is moved half way between the poles of the two factors."""
+    depth, centre = _depth(gap.dtype), plane.log(gap)
     # Closer to 1, the derivatives below order n have reached their limits, and those above it need no more nodes.
     beyond = centre.real < -depth
     centre = jnp.where(beyond & (k < n), -depth, centre)
-    step, nodes = _nodes(-depth - log(k), 1.5 * depth + n, pi / 2 if plane.is_complex(z) else pi, k, z.dtype)
-    shift = plane.complex_of(jnp.zeros_like(z.real), -0.5 * centre.imag) if plane.is_complex(z) else jnp.zeros_like(z)
-    inverse = plane.inverse(1 - z)
+    step, nodes = _nodes(-depth - log(k), 1.5 * depth + n, pi / 2 if plane.is_complex(gap) else pi, k, gap.dtype)
+    shift = (
+        plane.complex_of(jnp.zeros_like(gap.real), -0.5 * centre.imag) if plane.is_complex(gap) else jnp.zeros_like(gap)
+    )
+    inverse = plane.inverse(gap)
 
     def add(row: Number, running: Array) -> Array:
         u = row[0] + shift
@@ -127,11 +129,13 @@ def _by_quadrature(n: int, k: int, z: Array) -> Array:
         # Beside 1, the power of 1 - z that the integral holds is taken out, or it would underflow.
         return running + plane.exp(exponent - min(k, n - 1) * jnp.where(centre.real < 0, centre, 0))
 
-    integral = step * recur(add, jnp.zeros_like(z), nodes[::-1, None].tolist(), z, looped=True)
+    integral = step * recur(add, jnp.zeros_like(gap), nodes[::-1, None].tolist(), gap, looped=True)
     taken = min(k, n - 1)
     result = times_each(integral, range(1, taken + 1), jnp.where(centre.real < 0, 1, inverse))
     result = times_each(result, range(taken + 1, k + 1), inverse)
-    return jnp.where(z == 1, jnp.inf if k >= n - 1 else result, jnp.where(beyond & (k in (n - 1, n)), jnp.nan, result))
+    return jnp.where(
+        gap == 0, jnp.inf if k >= n - 1 else result, jnp.where(beyond & (k in (n - 1, n)), jnp.nan, result)
+    )
 
 
 @Tower
@@ -148,7 +152,7 @@ def _polylog(orders: Orders, n: int, z: Array) -> Array:
     elif k == 1:
         result = jnp.where(rounds_away(z), 1, _value(n - 1, z) / z)
     else:
-        result = _by_quadrature(n, k, z)
+        result = by_quadrature(n, k, plane.complex_of(1 - z.real, -z.imag) if plane.is_complex(z) else 1 - z)
     result = jnp.where(jnp.isinf(z), 0 if k else -jnp.inf, result)
     return result if plane.is_complex(z) else jnp.where(z <= 1, result, jnp.nan)
 

@@ -5,6 +5,7 @@
     |z| > 2            that at 1 / z (DLMF 25.12.3)
 
 Its slope is log(z) / (1 - z). The derivatives of that are a series in z - 1 beside the removable singularity.
+Beyond order 4 they cancel, and come from polylogarithm.py.
 """
 
 from fractions import Fraction
@@ -19,11 +20,13 @@ from safefuncs._core.elementwise import elementwise
 from safefuncs._core.factors import times_each
 from safefuncs._core.series import Maclaurin, bernoulli
 from safefuncs._core.tower import Tower
+from safefuncs._integrals.polylogarithm import by_quadrature
 from safefuncs._methods.removable_series import SeriesFamily, quotient_nth
 
 _BERNOULLI = Maclaurin(lambda m: bernoulli(2 * m + 2) / factorial(2 * m + 3))  # in u^2, from the term in u^3
 _SLOPE = SeriesFamily(lambda m: Fraction(-((-1) ** m), m + 1))
 _SLOPE_RADIUS = 0.7
+_QUADRATURE_FROM = 5
 
 
 def _value(z: Array) -> Array:
@@ -40,6 +43,8 @@ def _value(z: Array) -> Array:
 def _spence(k: int, z: Array) -> Array:
     if k == 0:
         return _value(z)
+    if k >= _QUADRATURE_FROM:
+        return jnp.where(jnp.isinf(z), 0, (-1) ** k * by_quadrature(2, k, z))
     size = z if plane.is_complex(z) else abs(z)
     inverse, gap = plane.inverse(size), z - 1
     of_log = [plane.log(z)] + [times_each(inverse, range(-1, -j, -1), inverse) for j in range(1, k)]
@@ -50,7 +55,7 @@ def _spence(k: int, z: Array) -> Array:
     return result if plane.is_complex(z) else jnp.where(z >= 0, result, jnp.nan)
 
 
-@elementwise(_spence, on_complex=True, highest=8)
+@elementwise(_spence, on_complex=True, highest=16)
 def spence(x: ArrayLike) -> Array:
     """The integral of log(t) / (1 - t) from 1 to x, for x >= 0 or complex. It is `polylog(2, 1 - x)`.
 

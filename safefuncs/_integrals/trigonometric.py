@@ -23,7 +23,7 @@ from safefuncs._core.tower import Tower
 from safefuncs._core.trigonometry import sin_cos_anywhere, sine_nth
 from safefuncs._elementary.removable.exponential import sinhc_nth
 from safefuncs._elementary.sinc import sin_over_z_nth
-from safefuncs._integrals.exponential import ASYMPTOTIC_FROM, asymptotic_ei, exp1_complex
+from safefuncs._integrals.exponential import ASYMPTOTIC_FROM, CANCELS_FROM, asymptotic_ei, exp1_complex, exp_over_z_nth
 from safefuncs._methods import integral_tables as tables
 from safefuncs._methods.removable_series import SeriesFamily, quotient_nth, rounds_away
 from safefuncs._methods.split_exponentials import times_exp
@@ -45,7 +45,16 @@ def _integrands_nth(k: int, z: Array) -> tuple[Array, Array]:
     first = sin_over_z_nth(k, z, sin, cos) if k else jnp.where(rounds_away(z), 1, sin / z)
     pair = first, quotient_nth([sine_nth(j + 1, sin, cos) for j in range(k + 1)], z)
     sine, cosine = (jnp.where(jnp.isinf(z.real), 0, each) for each in pair)
-    return (times_exp(sine, abs(z.imag)), times_exp(cosine, abs(z.imag))) if plane.is_complex(z) else (sine, cosine)
+    if plane.is_complex(z):
+        sine, cosine = times_exp(sine, abs(z.imag)), times_exp(cosine, abs(z.imag))
+    if k >= CANCELS_FROM:
+        halves = plane.quarter_turned(_cosh_over_z_nth(k, plane.times_i(plane.as_complex(z))), k + 1)
+        cosine = jnp.where((abs(z) < k) & (abs(z) > 1), halves if plane.is_complex(z) else halves.real, cosine)
+    return sine, cosine
+
+
+def _cosh_over_z_nth(k: int, z: Array) -> Array:
+    return 0.5 * exp_over_z_nth(k, z, 1) + 0.5 * exp_over_z_nth(k, z, -1)
 
 
 def _complex_shichi(z: Array, quarter_turns: Array | int = 0) -> tuple[Array, Array]:
@@ -92,6 +101,8 @@ def _shichi(k: int, x: Array) -> tuple[Array, ...]:
         decay = plane.exp(-2 * size)
         factor = quotient_nth([0.5 + 0.5 * (-1) ** j * decay for j in range(k)], size)
         cosine = jnp.where(size == jnp.inf, size, times_exp(factor, size))
+        if k > CANCELS_FROM:
+            cosine = jnp.where(size < k, _cosh_over_z_nth(k - 1, size), cosine)
         return sinhc_nth(k - 1, x), plane.sign_of(x) * cosine if k % 2 else cosine
     (shi, chi), far = _series(x, ASYMPTOTIC_FROM(x), 1), asymptotic_ei(size, 0.5)
     near = size < ASYMPTOTIC_FROM(x)

@@ -72,7 +72,8 @@ def _from_the_right(s: Jet, mirror: Jet) -> Array:
 
 def _riemann_nth(start: int, k: int, s: Array) -> Array:
     """The sum from `start`, which is 1 or 2."""
-    order, reflected = Jet.of((k,), s, 1.0), s < _REFLECTED_BELOW
+    # High derivatives of the reflection cancel beside s = 0, where a pole meets a zero.
+    order, reflected = Jet.of((k,), s, 1.0), s < _REFLECTED_BELOW - min(max(k - 4, 0) / 5, 2)
     direct = _euler_maclaurin(where(reflected, 1.0 - order, order), jnp.asarray(start, s.dtype))
     left = when_needed(reflected, lambda: _from_the_right(order, direct + (start - 1.0)) - (start - 1.0) * (k == 0))
     return jnp.where(reflected, left, jnp.where(s == 1, (-1) ** k * jnp.inf, direct.partial()))

@@ -6,6 +6,7 @@ Azah and Chandler-Wilde, 2021). They are taken in pairs, so that the real part k
 
     derivatives, close to the Gaussian's bulk    the same rule, for the derivative of exp(-t^2)
     derivatives, elsewhere                       the rule differentiated term by term
+    from order 9, for a modest z                 the rule on a line through the saddle point, with no correction
     Im z < 0                                     2 exp(-z^2) - w(-z)
     erf and Dawson's integral for |z| < 1        their Maclaurin series
 
@@ -14,7 +15,7 @@ The recurrence from w' = 2 i / sqrt(pi) - 2 z w would lose a factor |z|^2 with e
 
 from fractions import Fraction
 from functools import cache
-from math import comb, factorial, floor, lgamma, log, pi, prod, sqrt
+from math import comb, exp, factorial, floor, lgamma, log, pi, prod, sqrt
 from typing import Any
 
 import jax.numpy as jnp
@@ -34,6 +35,7 @@ from safefuncs._methods.split_exponentials import times_exp
 _TWO_OVER_SQRT_PI = 2 / sqrt(pi)
 _ERF = SeriesFamily(lambda m: Fraction((-1) ** (m // 2) * (m % 2), factorial(m // 2) * max(m, 1)))
 _DAWSON = SeriesFamily(lambda m: Fraction((-2) ** (m // 2) * (m % 2), prod(range(m, 0, -2))))
+_SADDLE_FROM, _HIGHEST = 9, 32
 (_M,) = variables(1)
 _logistic_form = derivatives(_M, _M - _M**2)
 
@@ -70,6 +72,8 @@ def _rule(k: int, dtype: np.dtype) -> tuple[float, list[list[float]]]:
 
 def widened_nth(k: int, z: Array, width: Array | None = None) -> Array:
     """The k-th derivative of w(z / width) / width, for Im z >= 0 and a width >= 0 that defaults to 1."""
+    if k > _HIGHEST:
+        return jnp.full_like(z, jnp.nan)
     step, rows = _rule(k, z.dtype)
     unit = jnp.maximum(plane.larger_part(z), 1 if width is None else width)
     point, spread = plane.by_parts(lambda part: part / unit, z), (1 if width is None else width) / unit
@@ -77,7 +81,7 @@ def widened_nth(k: int, z: Array, width: Array | None = None) -> Array:
     x, y = standard.real, standard.imag
     position = x * (1 / step)
     on_halves = ~(abs(position - jnp.rint(position)) > 0.25)
-    in_bulk = (y < 0.75 + k / 10) & (x * x < 12 + 2 * k)
+    in_bulk = (y < 0.75 + k / 10) & (x * x < 12 + 2 * k) & (k < _SADDLE_FROM)
     square = -_minus_square(point)
 
     def add(row: Number, total: Array) -> Array:
@@ -99,8 +103,35 @@ def widened_nth(k: int, z: Array, width: Array | None = None) -> Array:
         total = jnp.where(in_bulk, plane.stretched(total, spread**-k), termwise)
     total = plane.by_parts(lambda part: per_unit(part, [(unit, k + 1)]), plane.times_i(total if k else total * point))
     factor, exponent = _pole_correction(k, standard, step, on_halves, in_bulk)
-    correction = times_exp_per_unit(factor, exponent, [] if width is None else [(width, k + 1)])
-    return jnp.where(jnp.isinf(unit), 0, total + jnp.where((y < pi / step) & (abs(x) < 64), correction, 0))
+    steps = [] if width is None else [(width, k + 1)]
+    total = total + jnp.where((y < pi / step) & (abs(x) < 64), times_exp_per_unit(factor, exponent, steps), 0)
+    if k >= _SADDLE_FROM:
+        total = jnp.where(
+            is_by_modulus(k, standard), times_exp_per_unit(*_through_the_saddle(k, standard), steps), total
+        )
+    return jnp.where(jnp.isinf(unit), 0, total)
+
+
+def is_by_modulus(k: int, z: Array) -> Array:
+    """Where the nodes are not in pairs, so that the smaller part of a derivative has no digits of its own."""
+    return (plane.squared_modulus(z) < 12 + 5 * k) & (k >= _SADDLE_FROM)
+
+
+def _through_the_saddle(k: int, z: Array) -> tuple[Array, Array]:
+    """The integral of (i / pi) (-1)^k k! exp(-t^2) / (z - t)^(k + 1), as a factor and a real exponent."""
+    depth = 2 - log(jnp.finfo(z.dtype).eps)
+    saddle = 0.5 * (z - plane.sqrt(z - sqrt(2 * k + 2)) * plane.sqrt(z + sqrt(2 * k + 2)))
+    centre = plane.complex_of(saddle.real, jnp.minimum(saddle.imag, -1.25))
+    step, inverse = 2 * pi / (depth + 1.5 * k), plane.moderate_inverse(z - centre)
+
+    def add(j: Number, total: Array) -> Array:
+        t = j * step
+        return total + plane.exp(-t * (2 * centre + t) - (k + 1) * plane.log1p(-t * inverse))
+
+    reach = floor((sqrt(depth) + 3) / step)
+    total = recur(add, jnp.zeros_like(z), range(-reach, reach + 1), z)
+    exponent = _minus_square(centre) + (k + 1) * plane.log(inverse * exp(lgamma(k + 1) / (k + 1)))
+    return total * plane.turn(exponent.imag) * (1j * (-1) ** k * step / pi), exponent.real
 
 
 def _pole_correction(k: int, z: Array, step: float, on_halves: Array, in_bulk: Array) -> tuple[Array, Array]:

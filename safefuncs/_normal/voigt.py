@@ -16,8 +16,9 @@ from safefuncs._core.double_word import leading_power
 from safefuncs._core.elementwise import elementwise
 from safefuncs._core.tower import Orders, Tower
 from safefuncs._methods.scaled_jet import per_unit
-from safefuncs._normal.faddeeva import widened_nth, wofz_nth
+from safefuncs._normal.faddeeva import is_by_modulus, widened_nth, wofz_nth
 
+_LEAST_SHARE = 1e-3
 _wofz = Tower(wofz_nth)
 
 
@@ -29,8 +30,11 @@ def _voigt_profile(orders: Orders, x: Array, sigma: Array, gamma: Array) -> Arra
     z, spread = plane.complex_of(x / unit, gamma / unit), sigma / unit
 
     def term(pairs: int, power: int) -> Array:
-        slope = widened_nth(in_x + in_gamma + 2 * pairs, z, sqrt(2) * spread)
-        return (slope.real, -slope.imag, -slope.real, slope.imag)[in_gamma % 4] * spread**power
+        k, width = in_x + in_gamma + 2 * pairs, sqrt(2) * spread
+        slope = widened_nth(k, z, width)
+        part = (slope.real, -slope.imag, -slope.real, slope.imag)[in_gamma % 4]
+        lost = is_by_modulus(k, plane.stretched(z, 1 / width)) & (abs(part) < _LEAST_SHARE * plane.larger_part(slope))
+        return jnp.where(lost, jnp.nan, part) * spread**power
 
     result = total([term(pairs, power) * (c / sqrt(pi)) for (pairs, power), c in _heat_terms(in_sigma).items()])
     result = per_unit(result, [(unit, sum(orders) + 1)])
@@ -57,7 +61,7 @@ def wofz(z: ArrayLike) -> Array:
     return _wofz(z)
 
 
-@elementwise(_voigt_profile, highest=8)
+@elementwise(_voigt_profile, highest=16)
 def voigt_profile(x: ArrayLike, sigma: ArrayLike, gamma: ArrayLike) -> Array:
     """A normal density of standard deviation sigma, convolved with a Cauchy density of half-width gamma.
 

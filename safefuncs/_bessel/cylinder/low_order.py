@@ -30,11 +30,15 @@ from safefuncs._methods.scaled_jet import ScaledJet
 ORDER_BELOW = ByPrecision(13, 25)
 SERIES_RADIUS = 3.0
 
-_PARABOLA = 4.0
+_PARABOLA = 4.0  # less for derivatives in the order, which cancel more in the series
 _K_TERMS, _I_TERMS = ByPrecision(11, 17), ByPrecision(9, 14)
 _LEFT_TERMS = ByPrecision(22, 42)
 _FRACTION_DEPTH = ByPrecision(20, 82)
 _DESCENT = ByPrecision(30, 60)
+
+
+def _narrowing(jet: Jet) -> int:
+    return min(max(jet.orders[0], 1), 4)
 
 
 def _fraction(mu: Jet, z: Jet) -> list[Jet]:
@@ -45,7 +49,7 @@ def _fraction(mu: Jet, z: Jet) -> list[Jet]:
         ratio = (ratio * (square - (n + 0.5) ** 2) + (twice + 2 * n)).inverse(plane.moderate_inverse)
         return [ratio, (total + 1.0) * ratio * ((square - (n - 0.5) ** 2) * (-1 / n))]
 
-    levels = range(_FRACTION_DEPTH(z.value) + 6 * min(sum(z.orders), 6), 0, -1)
+    levels = range((_FRACTION_DEPTH(z.value) + 6 * min(sum(z.orders), 6)) * _narrowing(z), 0, -1)
     ratio, total = recur_jets(step, [Jet.zero(z.orders)] * 2, levels, z.value * mu.value)
     first = (z.sqrt() * (total + 1.0)).inverse() * sqrt(pi / 2)
     return [first, first * (ratio * (square - 0.25) + z + mu + 0.5) * 0.5]
@@ -84,7 +88,7 @@ class Pair:
     def __init__(self, u: Jet, z: Jet, q: Jet, on_the_left: bool = False) -> None:
         """`on_the_left` allows Re z < 0, for K alone and u <= 1/2. The series then runs along the whole cut."""
         self.u, self.z, self.q = u, z, q
-        near = jnp.sqrt(plane.squared_modulus(z.value)) + z.value.real < _PARABOLA
+        near = jnp.sqrt(plane.squared_modulus(z.value)) + z.value.real < _PARABOLA / _narrowing(z)
         self.whole, self.multiple = Jet.of(z.orders, jnp.rint(u.value)), jnp.where(near, 0, jnp.ones_like(z.value.real))
         self.k, self.k_next = _climbed(
             u, z, q, near, (_LEFT_TERMS if on_the_left else _K_TERMS)(u.value) + sum(z.orders) // 2

@@ -18,10 +18,11 @@ from safefuncs._core.jet import Jet, Number, where
 from safefuncs._core.series import ByPrecision, Maclaurin
 from safefuncs._methods import reciprocal_gamma
 from safefuncs._methods.continued_fractions import continued_fraction
-from safefuncs._methods.jet_series import QUOTIENT_FROM, over_order, summed
 from safefuncs._methods.recurrences import hypergeometric_sum, recur_jets
 
 LONG_SERIES = ByPrecision(21, 39)  # terms or levels that reach the range of the Debye series
+
+_CLOSED_FORM_FROM = 1.5  # in |mu log q|, for the quotients that are 0 / 0 at mu = 0
 
 _SINHC = Maclaurin(lambda m: Fraction(1 - m % 2, factorial(m + 1)))
 
@@ -52,7 +53,7 @@ def paired_series(u: Jet, q: Jet, log_q: Jet, quotient: Callable[[Number], Jet],
     gammas = (even + mu * odd) * divisor
     power = (mu * log_q).relative_exp(accurate.exp(mu.value * log_q.value))
     # `ratio_secant` is (the ratio of the two terms of a pair - 1) / mu.
-    first = gammas * over_order(EXPREL_SERIES, power - 1.0, mu, log_q) + odd * divisor * 2.0
+    first = gammas * _over_order(EXPREL_SERIES, power - 1.0, mu, log_q) + odd * divisor * 2.0
 
     def step(k: Number, term: Jet, ratio_secant: Jet, total: Jet) -> list[Jet]:
         beyond = jnp.where(k > n, 1 / (k - n), 0)
@@ -76,14 +77,14 @@ def even_series(mu: Jet, q: Jet, log_half_x: Jet, length: int, and_next: bool = 
     rising = complex_plane.exp(angle.value)
     falling = complex_plane.inverse(rising)
     sinh_value = jnp.where(
-        abs(angle.value) < QUOTIENT_FROM,
-        angle.value * _SINHC(angle.value, QUOTIENT_FROM),
+        abs(angle.value) < _CLOSED_FORM_FROM,
+        angle.value * _SINHC(angle.value, _CLOSED_FORM_FROM),
         0.5 * (rising - falling),
     )
     pair = (0.5 * (rising + falling), sinh_value)
     cosh, sinh = angle.apply(lambda k, _: pair[k % 2]), angle.apply(lambda k, _: pair[1 - k % 2])
     gammas = (even * even - square * odd * odd).reciprocal()
-    first = -gammas * (odd * cosh + even * over_order(_SINHC, sinh, mu, log_half_x))
+    first = -gammas * (odd * cosh + even * _over_order(_SINHC, sinh, mu, log_half_x))
     partner = gammas * (even * cosh + mu * odd * sinh)
 
     def step(k: Number, term: Jet, partner: Jet, total: Jet, *upper: Jet) -> list[Jet]:
@@ -103,4 +104,14 @@ def even_series(mu: Jet, q: Jet, log_half_x: Jet, length: int, and_next: bool = 
 
 def _gamma_parts(mu: Jet) -> tuple[Jet, Jet]:
     """1 / Gamma(1 + mu) = even + mu odd."""
-    return summed(reciprocal_gamma.EVEN_PART, mu, 0.5), summed(reciprocal_gamma.ODD_PART, mu, 0.5)
+    return _summed(reciprocal_gamma.EVEN_PART, mu, 0.5), _summed(reciprocal_gamma.ODD_PART, mu, 0.5)
+
+
+def _summed(series: Maclaurin, y: Jet, radius: float) -> Jet:
+    return y.apply(lambda k, value: series(value, radius, k))
+
+
+def _over_order(series: Maclaurin, numerator: Jet, mu: Jet, log_q: Jet) -> Jet:
+    """f(mu log q) / mu, where `numerator` is f(mu log q) and `series` is that of f(y) / y."""
+    y = mu * log_q
+    return where(abs(y.value) < _CLOSED_FORM_FROM, log_q * _summed(series, y, _CLOSED_FORM_FROM), numerator / mu)

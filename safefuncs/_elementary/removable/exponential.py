@@ -58,8 +58,7 @@ def _complex_exprel_nth(k: int, z: Array) -> Array:
     return jnp.where(jnp.isinf(z) & ~jnp.isnan(z) & (z.real < jnp.inf), 0, result)
 
 
-@Tower
-def _exprel(k: int, x: Array) -> Array:
+def exprel_nth(k: int, x: Array) -> Array:
     return _complex_exprel_nth(k, x) if jnp.iscomplexobj(x) else expm1_ratio_nth(k, x)
 
 
@@ -93,7 +92,7 @@ def sinhc_nth(k: int, x: Array) -> Array:
     return jnp.where(abs(x) < k + 1, _SINHC(x, k + 1, order=k), jnp.copysign(far, x) if k % 2 else far)
 
 
-_sinhc = Tower(sinhc_nth)
+_exprel, _sinhc = Tower(exprel_nth), Tower(sinhc_nth)
 
 
 @elementwise(_exprel, on_complex=True)
