@@ -28,7 +28,7 @@ from safefuncs._core.arguments import static_integer
 from safefuncs._core.chain_rule import total
 from safefuncs._core.elementwise import elementwise
 from safefuncs._core.factors import times_each
-from safefuncs._core.jet import Jet, Number
+from safefuncs._core.jet import Jet, Number, where
 from safefuncs._core.logarithms import log_positive
 from safefuncs._core.series import Maclaurin, bernoulli, horner
 from safefuncs._core.tower import Orders, Tower
@@ -161,12 +161,21 @@ def _polylog(orders: Orders, n: int, z: Array) -> Array:
 def _fermi_dirac(orders: Orders, j: Array, x: Array) -> Array:
     power, argument, depth = Jet.of(orders, j + 1, 1.0), Jet.of(orders, x, None, 1.0), _depth(x.dtype)
     centre, divisor = argument.apply(softplus_nth), (power + 1.0).apply(gammaln_nth_positive)
-    step, nodes = _nodes(-depth - 5 * min(orders[1], 8), 2 * depth + _LARGEST_J + 10, pi, sum(orders), x.dtype)
+    step, nodes = _nodes(
+        -depth - 5 * min(sum(orders), 8) - 8 * (orders[0] > 0), 2 * depth + _LARGEST_J + 10, pi, sum(orders), x.dtype
+    )
     log_weights = -abs(nodes) - 2 * np.log1p(np.exp(-abs(nodes)))
+
+    # There the result is close to exp(x), which does not depend on j. Derivatives in j take the difference.
+    nearly_classical = x < j + 0.5
 
     def term(node: Number, log_weight: Number) -> Jet:
         t = (centre + node).apply(softplus_nth)
-        return (t.log(log_positive(t.value)) * power + (log_weight - divisor)).exp()
+        weighted = (t.log(log_positive(t.value)) * power + (log_weight - divisor)).exp()
+        if not orders[0]:
+            return weighted
+        fugacity = (argument - t).exp()
+        return where(nearly_classical, -weighted * fugacity * (fugacity + 2.0), weighted)
 
     rows = np.stack([nodes, log_weights], axis=1)[np.argsort(log_weights, kind="stable")].tolist()
     result = (jet_sum(term, rows, orders, j * x) * argument.apply(logistic_nth)).partial() * step

@@ -87,7 +87,7 @@ class Sample:
 
         if self.spec.complex_valued:
             parts = zip(partials_of(lambda *args: f(*args).real), partials_of(lambda *args: f(*args).imag))
-            results = [real + 1j * imag for real, imag in parts]
+            results = [np.stack(pair, axis=-1).view(np.result_type(self.dtype, "complex64"))[..., 0] for pair in parts]
         else:
             results = partials_of(f)
         if others := {got.real.dtype.name for got in results} - {self.dtype}:
@@ -121,10 +121,11 @@ class Sample:
 
 
 def error_in_units(got: np.ndarray, want: np.ndarray, moved: np.ndarray, dtype: str, order: int) -> np.ndarray:
-    """`moved` is what rounding the arguments would do to `want`. A NaN or a wrong infinity scores inf."""
+    """`moved` is what rounding the arguments would do to `want`. A NaN or a wrong real infinity scores inf."""
     info = np.finfo(dtype)
     eps, tiny, largest = float(info.eps), float(info.tiny), float(info.max)
     with np.errstate(all="ignore"):
         units = abs(got - want) / (eps * abs(want) + moved + (tiny / eps if order else tiny))
-        both_overflow = (abs(want) > largest / 2) & ((got * np.sign(want).conj()).real > largest / 4)
+        is_huge = ~(abs(got) < largest / 4) if np.iscomplexobj(got) else got * np.sign(want) > largest / 4
+        both_overflow = (abs(want) > largest / 2) & is_huge
     return np.where(both_overflow, 0, np.where(np.isnan(units), np.inf, units))

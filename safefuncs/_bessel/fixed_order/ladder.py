@@ -13,6 +13,7 @@ Y and K grow with the order, so they always go upwards.
 from collections import defaultdict
 from fractions import Fraction
 from functools import cache
+from math import floor, log2
 from typing import Any
 
 import jax.numpy as jnp
@@ -72,7 +73,9 @@ def rising_nth(v: Fraction, n: int, k: int, x: Array, first: Array, second: Arra
         step = ((2 * m + float(2 * v)) * inverse + (2 * m + float(2 * v)) * inverse_rest) * pair[1]
         return pair[1], jnp.where(jnp.isinf(pair[1]), pair[1], step + pair[0] if modified else step - pair[0])
 
-    pair, total = recur(climb, (first, second), range(1, low + 1), x), jnp.zeros_like(x)
+    shrink = 2.0 ** floor(log2(abs(weights[top])))  # or the highest neighbour would overflow before the sum
+    weights = {m: weight / shrink for m, weight in weights.items()}
+    pair, total = recur(climb, (shrink * first, shrink * second), range(1, low + 1), x), jnp.zeros_like(x)
     for m in range(low, top):
         total = total + weights[m] * pair[0] if m in weights else total
         pair = climb(m + 1, pair)
