@@ -40,7 +40,8 @@ def test_same_shape_and_dtype(spec, x64):
     compared = 0
     for kind, args in calls.items():
         try:
-            want = describe(spec.function("jax"), args)
+            with np.errstate(over="ignore"):  # some of JAX's constants do not fit in float16
+                want = describe(spec.function("jax"), args)
         except (TypeError, ValueError, NotImplementedError):
             continue
         assert describe(spec.function(), args)[:2] == want[:2], kind

@@ -14,7 +14,7 @@ are ordinary points. At a negative half-whole order the functions are Y_v and I_
 
 from dataclasses import replace
 from functools import partial
-from math import pi, sqrt
+from math import log, pi, sqrt
 
 import jax.numpy as jnp
 import numpy as np
@@ -37,6 +37,7 @@ from safefuncs._methods.integral_tables import LAGUERRE, LEGENDRE
 from safefuncs._methods.recurrences import jet_sum, recur_jets
 
 _LOWEST_ORDER = -30
+_SHRUNK_BELOW, _SHRINK = -15, 48  # the series then starts from 2^-48, or it could overflow in float32
 _NEGLIGIBLE = ByPrecision(20.0, 40.0)  # T
 _TANH_SINH_STEP, _TANH_SINH_END = ByPrecision(1 / 8, 1 / 16), ByPrecision(3.75, 4.5)
 _SHORT_SERIES, _LONG_SERIES = ByPrecision(32, 40), ByPrecision(72, 124)
@@ -54,7 +55,7 @@ def _series(v: Jet, q: Jet, length: int) -> Jet:
         product = where(below, product * factor, product)
         return [total * q * where(below, v.constant(1.0), 1.0 / factor) * (1 / (k + 1.5)) + product, product]
 
-    one = Jet.of(v.orders, 1.0)
+    one = Jet.of(v.orders, jnp.where(v.value < _SHRUNK_BELOW, 2.0**-_SHRINK, jnp.ones_like(v.value)))
     return recur_jets(step, [one, one], range(length, -1, -1), v.value * q.value, looped=True)[0]
 
 
@@ -104,7 +105,7 @@ def _struve_nth(modified: bool, orders: Orders, v: Array, x: Array) -> Array:
     elementary = is_whole(v + 0.5) & (v < 0) & (in_order == 0)
     if modified:
         upper = jnp.maximum(v, float(info.eps))
-        gain = size * (size / (jnp.hypot(upper, size) + upper))
+        gain = jnp.minimum(size * (size / (jnp.hypot(upper, size) + upper)), 1e30)
         in_series = gain - upper * log1p(0.5 * gain / upper) < negligible + 0.6 * (upper - v)
     else:
         in_series = size < 4
@@ -120,6 +121,7 @@ def _struve_nth(modified: bool, orders: Orders, v: Array, x: Array) -> Array:
             leading_power(power, argument, polynomial),
             (order + (_shift(v) + 1.5)).apply(gammaln_nth_positive),
         )
+        divisor = divisor - jnp.where(v < _SHRUNK_BELOW, _SHRINK * log(2), jnp.zeros_like(v))
         exponent, lost = two_sum(leading.exponent.value, -divisor.value)
         whole = replace(leading, exponent=(leading.exponent - divisor).with_value(exponent))
         return (whole * (factor * ((1 + jnp.where(abs(lost) < 0.5, lost, 0)) / sqrt(pi)))).partial(

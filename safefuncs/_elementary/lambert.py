@@ -48,7 +48,7 @@ def _solve(branch: Number, z: Array, gap: Array, whole_log: Array, decayed: Call
     share = second * plane.inverse(jnp.where(modest, 2 + first, first))
     guess = jnp.where(modest, first * (1 - share), first - second + share)
     near = jnp.where(branch == 0, plane.squared_modulus(z + 0.7) < 0.45, plane.squared_modulus(z + 0.45) < 0.12)
-    guess = jnp.where(touches & near, p * (1 + p * (-1 / 3 + p * (11 / 72))) - 1, guess)
+    guess = jnp.where(touches & near, p * plane.moderate_inverse(1 + p * (1 / 3)) - 1, guess)
 
     def halley(_: Number, w: Array) -> Array:
         other = decayed(w)
@@ -68,7 +68,7 @@ def _complex_nth(n: int, z: Array, k: Number) -> Array:
     logarithm = plane.log(z)
     whole_log = plane.complex_of(logarithm.real, logarithm.imag + 2 * pi * branch)
     gap = plane.complex_of(e * minus_constant(z.real, *real.BRANCH_POINT), e * z.imag)
-    w, v = _solve(branch, z, gap, whole_log, lambda w: times_exp(z, -w))
+    w, v = _solve(branch, z, gap, whole_log, lambda w: times_exp(z, -w.real) * plane.turn_pi(w.imag * (-1 / pi)))
     is_real = (z.imag == 0) & (gap.real >= 0) & ((branch == 0) | ((branch == -1) & (z.real < 0)))
     w = jnp.where(is_real, w.real, w)
     w = jnp.where(jnp.isinf(z), whole_log, jnp.where(z == 0, jnp.where(branch == 0, z, -jnp.inf), w))

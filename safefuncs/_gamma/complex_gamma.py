@@ -49,7 +49,7 @@ def _stirling(z: Array) -> tuple[Array, Array]:
         product = product * ((z + j) * inverse)
     series = [float(bernoulli(2 * j) / (2 * j * (2 * j - 1))) for j in range(1, _STIRLING_TERMS(z) + 1)]
     exponent = (z - 0.5) * plane.log(z + count) - z + inverse * horner(series, inverse * inverse)
-    return exponent, product * (z * inverse)
+    return exponent, (product * inverse) * z
 
 
 def _factored(z: Array) -> _Factored:

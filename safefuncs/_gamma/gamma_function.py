@@ -56,7 +56,7 @@ def _log_less_one(x: Array) -> Pair:
     return high, low + lower
 
 
-def _stirling(x: Array) -> tuple[Array, Array]:
+def gamma_in_factors(x: Array) -> tuple[Array, Array]:
     """Gamma(x) as factor root^2 for x >= 1/2, so that neither overflows."""
     x = jnp.minimum(x, _SATURATES_AT(x))
     log_high, log_low = _log_less_one(x)
@@ -69,7 +69,7 @@ def _stirling(x: Array) -> tuple[Array, Array]:
 def _factored(x: Array) -> tuple[Array, Array, Array]:
     """Gamma(|x|), or Gamma(1 + x) near 0, as factor root^2; and the divisor that completes Gamma(x)."""
     central = abs(x) < 0.5
-    factor, root = _stirling(jnp.where(central, 1 + x, abs(x)))
+    factor, root = gamma_in_factors(jnp.where(central, 1 + x, abs(x)))
     divisor = jnp.where(central, x, jnp.where(x < 0, x * sin_cos_pi(x)[0] * (-1 / pi), 1))
     return factor, root, divisor
 
@@ -112,7 +112,7 @@ def rgamma_nth(k: int, x: Array) -> Array:
         value = -gammaln_nth_positive(order[0], y)
         return value if order[0] % 2 else jnp.where(reflected, -value, value)
 
-    factor, root = _stirling(y)
+    factor, root = gamma_in_factors(y)
     factor = factor + factor * jnp.where(y < _SATURATES_AT(x), lost * gammaln_nth_positive(1, y), 0)
     total, scale = leibniz(zeros, relative_partials(log_smooth), (k,)), rounded(factor * root)
     result = jnp.where(reflected, rounded(total * scale) * root, rounded(total / scale) / root)

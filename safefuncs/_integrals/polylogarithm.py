@@ -166,22 +166,23 @@ def _fermi_dirac(orders: Orders, j: Array, x: Array) -> Array:
     )
     log_weights = -abs(nodes) - 2 * np.log1p(np.exp(-abs(nodes)))
 
-    # There the result is close to exp(x), which does not depend on j. Derivatives in j take the difference.
-    nearly_classical = x < j + 0.5
+    # There the result is close to exp(x), which does not depend on j, so the rule takes the difference.
+    nearly_classical = x < j + 0.5 if orders[0] else (x < j - 3) & (j > 4)
 
     def term(node: Number, log_weight: Number) -> Jet:
         t = (centre + node).apply(softplus_nth)
         weighted = (t.log(log_positive(t.value)) * power + (log_weight - divisor)).exp()
-        if not orders[0]:
-            return weighted
         fugacity = (argument - t).exp()
         return where(nearly_classical, -weighted * fugacity * (fugacity + 2.0), weighted)
 
     rows = np.stack([nodes, log_weights], axis=1)[np.argsort(log_weights, kind="stable")].tolist()
     result = (jet_sum(term, rows, orders, j * x) * argument.apply(logistic_nth)).partial() * step
-    if not orders[0]:  # the derivatives of softplus vanish exponentially, far below the errors of the rule
+    if not orders[0]:
+        result = jnp.where(nearly_classical, result + plane.exp(x), result)
+        # The derivatives of softplus vanish exponentially, far below the errors of the rule.
         result = jnp.where(j == 0, softplus_nth(orders[1], x), jnp.where(j == -1, logistic_nth(orders[1], x), result))
-    limit = jnp.where(j + 1 > orders[1], jnp.inf, jnp.where(j + 1 < orders[1], 0, jnp.inf if orders[0] else 1))
+    level = jnp.full_like(j, jnp.inf if orders[0] else 1)
+    limit = jnp.where(j + 1 > orders[1], jnp.inf, jnp.where(j + 1 < orders[1], 0, level))
     return jnp.where((j >= -1) & (j <= _LARGEST_J), jnp.where(x == jnp.inf, limit, result), jnp.nan)
 
 

@@ -15,19 +15,24 @@ import jax.numpy as jnp
 from jax import Array
 from jax.typing import ArrayLike
 
+from safefuncs._core import accurate
+from safefuncs._core.double_word import split_constant, two_product
 from safefuncs._core.elementwise import DECLARED, elementwise
 from safefuncs._core.jet import Jet, Number, where
 from safefuncs._core.logarithms import log_positive
 from safefuncs._core.series import ByPrecision, bernoulli
 from safefuncs._core.skipping import when_needed
+from safefuncs._core.strong_zero import times
 from safefuncs._core.tower import Orders, Tower
 from safefuncs._core.trigonometry import sin_cos_pi, sine_nth
+from safefuncs._gamma.gamma_function import gamma_in_factors
 from safefuncs._gamma.polygamma import gammaln_nth_positive
 from safefuncs._methods.recurrences import recur_jets
 from safefuncs._methods.split_exponentials import times_exp
 
 _DIRECT_TERMS, _TAIL_TERMS, _TAIL_FROM = ByPrecision(4, 8), ByPrecision(5, 12), ByPrecision(3, 6)
 _REFLECTED_BELOW = -0.5
+_HALF_LOG_TWO_PI = (0.9189385332046728, -3.8782941580672414e-17)
 _SETTLED_FROM = 1e9  # in s
 
 
@@ -53,8 +58,8 @@ def _euler_maclaurin(s: Jet, q: Array, in_q: int = 0) -> Jet:
     (series,) = recur_jets(step, [series], rows, far)
     # The pole cancels against a factor of the rising product, if there is one.
     tail = (series * s * inverse + 0.5) * rising * inverse + (-shorter if in_q else 1.0 / (s - 1.0))
-    exponent = (1.0 - s) * log_positive(far)
-    total = (tail * exponent.relative_exp()).map(lambda term: times_exp(term, exponent.value))
+    exponent = s * -log_positive(far)
+    total = (tail * exponent.relative_exp()).map(lambda term: times_exp(term * far, exponent.value))
     for j in reversed(range(_DIRECT_TERMS(q))):
         total = total + where(j < count, (s * -log_positive(q + j)).exp() * rising, 0.0)
     return total
@@ -65,9 +70,13 @@ def _from_the_right(s: Jet, mirror: Jet) -> Array:
     pair, other = sin_cos_pi(0.5 * s.value), 1.0 - s
     sine = (s * (pi / 2)).apply(lambda k, _: sine_nth(k, *pair))
     exponent = other.apply(gammaln_nth_positive) - other * log(2 * pi)
-    return jnp.where(
-        s.value == -jnp.inf, jnp.nan, times_exp((mirror * sine * exponent.relative_exp(2.0)).partial(), exponent.value)
-    )
+    # The root of exp(exponent), which is Gamma(-s) (-s) (2 pi)^(s - 1), without the rounding of a large exponent.
+    (factor, root), (head, tail) = gamma_in_factors(-s.value), split_constant(*_HALF_LOG_TWO_PI, s.value)
+    high, low = two_product(s.value, jnp.full_like(root, head))
+    half = root * accurate.exp(high) * (1 + (low + s.value * tail)) * jnp.sqrt(factor * s.value * (-0.5 / pi))
+    half = jnp.where(jnp.isfinite(half), half, accurate.exp(0.5 * exponent.value))
+    result = times(times((mirror * sine * exponent.relative_exp(2.0)).partial(), half), half)
+    return jnp.where(s.value == -jnp.inf, jnp.nan, result)
 
 
 def _riemann_nth(start: int, k: int, s: Array) -> Array:
