@@ -4,6 +4,7 @@ Each is P (a I_u + b K_u / pi) at u = |v| and at zeta, which is z turned into th
 right angle. There I and K are a numerically satisfactory pair (Amos, ACM TOMS 12, 1986). P, a and b are sines and
 phases of pi v (DLMF 10.27, 10.34), which are exact at whole and half-whole orders.
 
+    J, Y and their slopes, for real z and a modest v         modest_order.py
     |w| and the distance from the turning point are large    debye.py
     otherwise, and u is large                                turning_point.py
     otherwise                                                low_order.py
@@ -24,7 +25,7 @@ from typing import Literal
 import jax.numpy as jnp
 from jax import Array
 
-from safefuncs._bessel.cylinder import debye, low_order, turning_point
+from safefuncs._bessel.cylinder import debye, low_order, modest_order, turning_point
 from safefuncs._bessel.cylinder.power import is_polynomial, is_whole
 from safefuncs._bessel.cylinder.turning_point import half_turns
 from safefuncs._bessel.real_order.expansion import magnitude
@@ -57,6 +58,13 @@ class Cylinder:
         return "spherical_" * self.spherical + self.kind.lower() + "v" + "e" * self.scaled
 
     def __call__(self, orders: Orders, v: Array, z: Array) -> Array:
+        if plane.is_complex(z) or self.spherical or orders not in ((0, 0), (0, 1)):
+            return self._anywhere(orders, v, z)
+        case = self.kind == "Y", orders[1], v, z
+        covered = modest_order.covers(*case)
+        return jnp.where(covered, modest_order.nth(*case), when_needed(~covered, lambda: self._anywhere(orders, v, z)))
+
+    def _anywhere(self, orders: Orders, v: Array, z: Array) -> Array:
         largest = float(jnp.finfo(z.dtype).max)
         order = jnp.where(v == jnp.inf, largest / 4096, v) + 0.5 * self.spherical
         bounded = plane.by_parts(lambda part: jnp.clip(part, -largest / 8, largest / 8), z)

@@ -30,6 +30,7 @@ CYLINDER = {
     "beside order 1": (close_to(1), magnitudes(1e-3, 30)),
     "negative order": (uniform(-12, 0), magnitudes(0.1, 60)),
     "seams": (uniform(0, 5), seams(3, 4)),
+    "last modest order": (seams(10.5), uniform(5, 15)),
     "last low order": (by_precision(seams(13), seams(25)), uniform(5, 60)),
     "turning point": (uniform(95, 105), uniform(60, 150)),
     "large x": (uniform(0, 9), magnitudes(30, 1e5)),
