@@ -1,7 +1,7 @@
 """The generalised exponential integral E_v(x), for real v >= 0 and x >= 0 (DLMF 8.19).
 
     x < 1        the power series (DLMF 8.19.10). With v = n + d and |d| <= 1/2, its n-th term and the leading
-                 Gamma(1 - v) x^(v - 1) have opposite poles at d = 0, and are carried as one
+                 Gamma(1 - v) x^(v - 1) have opposite poles at d = 0, and are carried as one.
                  Derivatives in v would cancel against the next poles. They take E_v(1), and the integral up to there
     otherwise    the even part of the continued fraction (DLMF 8.19.17)
 
@@ -100,9 +100,8 @@ def _expn(orders: Orders, v: Array, x: Array) -> Array:
     scaled = _fraction(Jet.of(orders, v, 1.0), argument) * (-argument).relative_exp()
     far = times_exp(scaled.partial(), -x)
     if a:
-        near = _from_one([scaled.partial((i, b)) * ((-1) ** (i + b) / e) for i in range(a + 1)], v - b, x) * (-1) ** (
-            a + b
-        )
+        at_one = [scaled.partial((i, b)) * ((-1) ** (i + b) / e) for i in range(a + 1)]
+        near = (-1) ** (a + b) * _from_one(at_one, v - b, x)
     else:
         near = (-1) ** b * _series(v - b, x, -b)
     inverse = 1 / (v - b - 1)

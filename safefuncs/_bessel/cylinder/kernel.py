@@ -68,7 +68,7 @@ class Cylinder:
         largest = float(jnp.finfo(z.dtype).max)
         order = jnp.where(v == jnp.inf, largest / 4096, v) + 0.5 * self.spherical
         bounded = plane.by_parts(lambda part: jnp.clip(part, -largest / 8, largest / 8), z)
-        result = self._evaluate(orders, order, jnp.where(jnp.isinf(z), bounded, z))
+        result = _Point(self, orders, order, jnp.where(jnp.isinf(z), bounded, z)).partial()
         result = jnp.where(jnp.isinf(z) & jnp.isfinite(result), 0, result)
         entire = self.spherical | (is_whole(v) & (self.kind in "JI") & (orders[0] == 0))
         is_real = (z.real >= 0) | entire
@@ -77,102 +77,117 @@ class Cylinder:
         elif self.kind in ("I", "K") or (self.kind in ("J", "Y") and not self.scaled):
             result = plane.complex_of(result.real, jnp.where(is_real & (z.imag == 0), 0, result.imag))
         undefined = jnp.isnan(z) | ~(v > -jnp.inf) | (jnp.isinf(v) & jnp.isinf(z))
-        return jnp.where(undefined | (self.spherical & ((v < 0) | ~is_whole(v))), _nan_like(result), result)
+        if self.spherical:
+            undefined |= (v < 0) | ~is_whole(v) | is_whole(order)  # which a huge n would round to
+        return jnp.where(undefined, _nan_like(result), result)
 
-    def _evaluate(self, orders: Orders, v: Array, z: Array) -> Array:
-        on_the_axis, z = not plane.is_complex(z), plane.as_complex(z)
-        tiny, size = float(jnp.finfo(z.dtype).tiny), plane.larger_part(z)
-        at_zero, side = size < tiny, plane.sign_of(z.imag)
-        u, step = magnitude(orders, v), jnp.clip(size, tiny, 1)
-        odd = self.kind in "IK" and orders[0] % 2 == 1
-        beside_order_zero = odd & (u.value <= 0.5) & (plane.squared_modulus(z) < (debye.DEBYE_FROM(z) + 2) ** 2)
-        unturned = beside_order_zero & (self.kind == "K")
-        # z = zeta exp(i pi rotation)
-        rotation = jnp.where((z.real < 0) & ~unturned, side, 0) if self.kind in "IK" else 0.5 * side
-        power = u - 0.5 * self.spherical
-        in_series = plane.squared_modulus(z) < low_order.SERIES_RADIUS**2
-        polynomial, is_low = in_series & is_polynomial(power), u.value < low_order.ORDER_BELOW(v)
-        in_series &= is_low | polynomial
-        nonzero, series_step = jnp.where(at_zero, tiny, z), jnp.where(polynomial, 1, step)
-        zeta, q = self._turned(orders, nonzero, step, rotation, on_the_axis)
-        series_zeta, series_q = self._turned(
-            orders, jnp.where(polynomial, z, nonzero), series_step, rotation, on_the_axis
-        )
 
-        phase, a, b = self._connection(Jet.of(orders, v, 1.0), u, rotation)
-        saddle, multiple = debye.Saddle(u, zeta), self._scaling(rotation)
-        towards, holds = plane.sign_of(zeta.value.imag), saddle.holds & ~beside_order_zero
-        from_the_left = beside_order_zero & ~in_series & (self.kind == "I")
-        b = where(
-            (holds & saddle.past_stokes_line) | from_the_left, b + half_turns(u * towards) * (a * 1j * towards), b
-        )
-        of_first, of_second = phase * a, phase * b
-        with_second = reduce(operator.or_, (term != 0 for term in b.terms.values())) | jnp.zeros_like(holds)
-        with_first = (a != 0) & ~in_series
+class _Point:
+    """Where a partial is wanted, and the weights of I and K in it."""
 
-        phased = zeta.with_value(plane.complex_of(zeta.value.real, within_reach(zeta.value.imag)))
+    def __init__(self, function: Cylinder, orders: Orders, v: Array, z: Array) -> None:
+        self.function, self.orders, self.on_the_axis = function, orders, not plane.is_complex(z)
+        self.z = z = plane.as_complex(z)
+        self.u = u = magnitude(orders, v)
+        tiny, square = float(jnp.finfo(z.dtype).tiny), plane.squared_modulus(z)
+        self.at_zero, self.step = plane.larger_part(z) < tiny, jnp.clip(plane.larger_part(z), tiny, 1)
+        self.nonzero, self.power = jnp.where(self.at_zero, tiny, z), u - 0.5 * function.spherical
+        self.is_low, is_near = u.value < low_order.ORDER_BELOW(v), square < low_order.SERIES_RADIUS**2
+        self.polynomial = is_near & is_polynomial(self.power)
+        self.in_series = is_near & (self.is_low | self.polynomial | self.at_zero)
+        self.odd = function.kind in "IK" and orders[0] % 2 == 1
+        beside_order_zero = self.odd & (u.value <= 0.5) & (square < (debye.DEBYE_FROM(z) + 2) ** 2)
+        self.from_the_left = beside_order_zero & ~self.in_series & (function.kind == "I")
 
-        def term(part: ScaledJet, weight: Jet) -> Array:
-            weight = weight * zeta.sqrt().inverse() * sqrt(pi / 2) if self.spherical else weight
-            return (part * weight).times_exp(multiple).partial(phased, [(step, orders[1])])
+        self.rotation = self._rotation(beside_order_zero)
+        self.zeta, self.q = self._turned(self.nonzero, self.step)
+        self.phased = self.zeta.with_value(plane.complex_of(self.zeta.value.real, within_reach(self.zeta.value.imag)))
+        self.saddle = debye.Saddle(u, self.zeta)
+        self.is_far = self.saddle.holds & ~beside_order_zero
 
-        def terms(first: ScaledJet, second: ScaledJet) -> Array:
-            return jnp.where(with_first, term(first, of_first), 0) + term(second, of_second)
+        phase, a, b = self._connection(Jet.of(orders, v, 1.0))
+        share = half_turns(u * self.saddle.side) * (a * 1j * self.saddle.side)
+        b = where((self.is_far & self.saddle.past_stokes_line) | self.from_the_left, b + share, b)
+        self.of_first, self.of_second = phase * a, phase * b
+        self.with_series, self.with_first = (a != 0) & self.in_series, (a != 0) & ~self.in_series
+        self.with_second = reduce(operator.or_, (term != 0 for term in b.terms.values()))
 
-        def near_zero() -> Array:
-            series = low_order.series(u, power, series_zeta, series_q, polynomial)
-            weighted = series * (of_first * (sqrt(pi) / 2) if self.spherical else of_first)
-            return weighted.times_exp(multiple).partial(series_zeta, [(series_step, orders[1])])
-
-        def low() -> Array:
-            pair, inside = low_order.Pair(u, zeta, q, odd and self.kind == "K"), is_low & ~holds
-            first = when_needed(inside & with_first & ~from_the_left, lambda: term(pair.first(), of_first))
-            if odd and self.kind == "I":
-                first += when_needed(from_the_left, lambda: term(low_order.even_part(u, zeta, q), of_first))
-            return first + when_needed(inside & with_second, lambda: term(pair.second(), of_second))
-
+    def partial(self) -> Array:
         # Each region gives one array. With more, XLA would repeat their common work for each.
-        regular = when_needed(in_series & (a != 0), near_zero)
-        rest = when_needed(holds, lambda: terms(*saddle.pair(on_the_axis)))
-        rest += when_needed(~holds & is_low & (with_first | with_second), low)
-        rest += when_needed(~holds & ~is_low, lambda: terms(*turning_point.pair(u, zeta)))
-        regular = jnp.where(at_zero & ~polynomial, jnp.where(power.value > orders[1], 0, unbounded(regular)), regular)
-        rest = jnp.where(at_zero, unbounded(rest), rest)
+        regular = when_needed(self.with_series, self._by_series)
+        rest = when_needed(self.is_far, lambda: self._terms(*self.saddle.pair(self.on_the_axis)))
+        rest += when_needed(~self.is_far & self.is_low & (self.with_first | self.with_second), self._at_low_order)
+        rest += when_needed(~self.is_far & ~self.is_low, lambda: self._terms(*turning_point.pair(self.u, self.zeta)))
+        limit = jnp.where(self.power.value > self.orders[1], 0, unbounded(regular))
+        regular = jnp.where(self.at_zero & ~self.polynomial, limit, regular)
+        rest = jnp.where(self.at_zero, unbounded(rest), rest)
         parts = ((regular.real, rest.real), (regular.imag, rest.imag))
-        return plane.complex_of(*(jnp.where(at_zero & jnp.isinf(k), k, i + k) for i, k in parts))
+        return plane.complex_of(*(jnp.where(self.at_zero & jnp.isinf(k), k, i + k) for i, k in parts))
 
-    def _turned(self, orders: Orders, z: Array, step: Array, rotation: Array, on_the_axis: bool) -> tuple[Jet, Jet]:
+    def _by_series(self) -> Array:
+        step = jnp.where(self.polynomial, 1, self.step)
+        zeta, q = self._turned(jnp.where(self.polynomial, self.z, self.nonzero), step)
+        weight = self.of_first * (sqrt(pi) / 2) if self.function.spherical else self.of_first
+        weighted = low_order.series(self.u, self.power, zeta, q, self.polynomial) * weight
+        return weighted.times_exp(self._scaling()).partial(zeta, [(step, self.orders[1])])
+
+    def _at_low_order(self) -> Array:
+        arguments, inside = (self.u, self.zeta, self.q), self.is_low & ~self.is_far
+        pair = low_order.Pair(*arguments, on_the_left=self.odd and self.function.kind == "K")
+        by_wronskian = inside & self.with_first & ~self.from_the_left
+        first = when_needed(by_wronskian, lambda: self._term(pair.first(), self.of_first))
+        if self.odd and self.function.kind == "I":
+            first += when_needed(self.from_the_left, lambda: self._term(low_order.even_part(*arguments), self.of_first))
+        return first + when_needed(inside & self.with_second, lambda: self._term(pair.second(), self.of_second))
+
+    def _terms(self, first: ScaledJet, second: ScaledJet) -> Array:
+        return jnp.where(self.with_first, self._term(first, self.of_first), 0) + self._term(second, self.of_second)
+
+    def _term(self, part: ScaledJet, weight: Jet) -> Array:
+        weight = weight * self.zeta.sqrt().inverse() * sqrt(pi / 2) if self.function.spherical else weight
+        return (part * weight).times_exp(self._scaling()).partial(self.phased, [(self.step, self.orders[1])])
+
+    def _rotation(self, beside_order_zero: Array) -> Array:
+        """The r of z = zeta exp(i pi r)."""
+        kind, z, side = self.function.kind, self.z, plane.sign_of(self.z.imag)
+        if kind in "IK":
+            return jnp.where((z.real < 0) & ~(beside_order_zero & (kind == "K")), side, 0)
+        if kind in ("H1", "H2"):  # the positive axis counts as the side on which it is K alone
+            side = jnp.where((z.imag == 0) & (z.real >= 0), 1 if kind == "H1" else -1, side)
+        return 0.5 * side
+
+    def _turned(self, z: Array, step: Array) -> tuple[Jet, Jet]:
         """zeta, and zeta^2 / 4."""
 
         def turned(number: Array) -> Array:
-            if self.kind in "IK":
-                return jnp.where(rotation == 0, number, -number)
-            return plane.times_i(number, -2 * rotation)
+            if self.function.kind in "IK":
+                return jnp.where(self.rotation == 0, number, -number)
+            return plane.times_i(number, -2 * self.rotation)
 
-        zeta = Jet.of(orders, turned(z), None, turned(plane.as_complex(step)))
-        x = Jet.of(orders, z.real, None, step)
-        return zeta, x * x * -0.25 if on_the_axis else zeta * zeta * 0.25
+        zeta = Jet.of(self.orders, turned(z), None, turned(plane.as_complex(step)))
+        x = Jet.of(self.orders, z.real, None, step)
+        return zeta, x * x * -0.25 if self.on_the_axis else zeta * zeta * 0.25
 
-    def _connection(self, v: Jet, u: Jet, rotation: Array) -> tuple[Jet, Number, Jet]:
+    def _connection(self, v: Jet) -> tuple[Jet, Number, Jet]:
         """P, a and b."""
+        kind, u, rotation = self.function.kind, self.u, self.rotation
         wave, side, negative = half_turns(u), 2 * rotation, v.value < 0
-        phase = half_turns(((u * 0.0 if self.kind == "K" else v) - 0.5 * self.spherical) * rotation)
-        if self.kind in "JI":
+        phase = half_turns(((u * 0.0 if kind == "K" else v) - 0.5 * self.function.spherical) * rotation)
+        if kind in "JI":
             return phase, 1.0, where(negative, _part(jnp.imag, wave) * 2.0, 0.0)
-        if self.kind == "K":
+        if kind == "K":
             return phase, -1j * pi * rotation, half_turns(u * -rotation) * pi
         back = half_turns(u * -side)
-        if self.kind == "Y":
+        if kind == "Y":
             return phase, 1j * side, where(negative, _part(jnp.real, wave), back) * -2.0
-        decays = side == (1 if self.kind == "H1" else -1)
+        decays = side == (1 if kind == "H1" else -1)
         b = where(decays, -half_turns(v * -side), back) * (2j * side)
         return phase, jnp.where(decays, 0, jnp.full_like(side, 2)), b
 
-    def _scaling(self, rotation: Array) -> Number:
+    def _scaling(self) -> Number:
         """The multiple of zeta in the exponent of the scale factor."""
-        if not self.scaled:
-            return 0.0
-        return {"K": 1 - 2 * abs(rotation), "H1": 2 * rotation, "H2": -2 * rotation}.get(self.kind, -1.0)
+        multiples = {"K": 1 - 2 * abs(self.rotation), "H1": 2 * self.rotation, "H2": -2 * self.rotation}
+        return multiples.get(self.function.kind, -1.0) if self.function.scaled else 0.0
 
 
 def _part(take: Callable[[Array], Array], z: Jet) -> Jet:

@@ -68,7 +68,8 @@ def _temme(mu: Array, x: Array) -> Pair:
         g = f + weight * q
         return f, p, q, lower + g, upper + (p - k * g)
 
-    *_, lower, upper = recur(add, (f, p, q, f + weight * q, p), range(1, _Y_TERMS(x) + 1), x)
+    start: tuple[Array, ...] = (f, p, q, f + weight * q, p)
+    *_, lower, upper = recur(add, start, range(1, _Y_TERMS(x) + 1), x)
     return lower * (-1 / pi), upper * (-2 / pi) / x
 
 
