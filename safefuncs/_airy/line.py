@@ -8,8 +8,9 @@ The derivatives of the scaled functions would cancel in the differential equatio
 are Chebyshev expansions in sqrt(x), built at trace time.
 """
 
+from collections.abc import Callable
 from fractions import Fraction
-from functools import cache
+from functools import cache, lru_cache
 from math import pi, sqrt
 from typing import NamedTuple
 
@@ -22,9 +23,10 @@ from safefuncs._core.double_word import rounded
 from safefuncs._core.series import ByPrecision, horner
 from safefuncs._methods.polynomials import derivatives, variables
 from safefuncs._methods.split_exponentials import computed_turn, times_exp
-from safefuncs._normal.expansions import PowerTail, Precise, spare_digits
+from safefuncs._normal.expansions import Chebyshev, PowerTail, Precise, spare_digits
 
 _ASYMPTOTIC_TERMS = ByPrecision(8, 19)
+_SETTLED = 4.0  # in sqrt(x)
 _Y, _SLOPE, _ROOT = variables(3)
 
 
@@ -99,20 +101,29 @@ def airye_nth(k: int, x: Array) -> tuple[Array, ...]:
     return tuple(jnp.where(x < 0, plain[i] if i > 1 else jnp.nan, scaled[i]) for i in range(4))
 
 
+@lru_cache(maxsize=512)  # so that a function and its slope share their nodes
+def _scaled_pair(sign: int, k: int, r: Precise) -> list[Precise]:
+    mp = r.context
+    with spare_digits(2 * k, r):
+        return [(mp.airybi if sign > 0 else mp.airyai)(r * r, order) * mp.exp(-2 * sign * r**3 / 3) for order in (0, 1)]
+
+
 @cache
-def _expansion(sign: int, of_slope: int, k: int) -> PowerTail:
+def _expansion(sign: int, of_slope: int, k: int) -> Callable[[Array], Array]:
     """A derivative of a scaled function, less its power at 0 and the half power at infinity, in r = sqrt(x)."""
     drift = -sign * _ROOT
     form = derivatives((_Y, _SLOPE)[of_slope], _SLOPE + drift * _Y, _ROOT**2 * _Y + drift * _SLOPE, _ROOT**-1 * 0.5)(k)
 
     def levelled(r: Precise) -> Precise:
-        mp = r.context
         with spare_digits(2 * k, r):
-            pair = [
-                (mp.airybi if sign > 0 else mp.airyai)(r * r, order) * mp.exp(-2 * sign * r**3 / 3) for order in (0, 1)
-            ]
-            result = mp.fsum(c * pair[j] * r**power for (_, j, power), c in form.terms.items())
-            result *= (r / (r + 1)) ** max(2 * k - 3, 0) * mp.sqrt(r + 1)
+            pair = _scaled_pair(sign, k, r)
+            result = r.context.fsum(c * pair[j] * r**power for (_, j, power), c in form.terms.items())
+            result *= (r / (r + 1)) ** max(2 * k - 3, 0) * r.context.sqrt(r + 1)
             return result / (r if k == 1 else r + 1) ** of_slope
 
-    return PowerTail(levelled, 0, 1, 1, 2 * k)
+    if sign < 0:
+        return PowerTail(levelled, 0, 1, 1, 2 * k)
+    # Bi holds a multiple of exp(-2 xi), which no expansion on the half-line follows.
+    near = Chebyshev(lambda u: levelled(r := _SETTLED * (1 + u) / 2) * (r + 1) ** (2 * k), k)
+    far = PowerTail(levelled, _SETTLED, 1, 1, 2 * k)
+    return lambda r: jnp.where(r < _SETTLED, near(r * (2 / _SETTLED) - 1) / (r + 1) ** (2 * k), far(r))

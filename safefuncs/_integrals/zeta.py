@@ -2,7 +2,7 @@
 
     s >= -1/2, or q is large    some terms, then the Euler-Maclaurin tail (DLMF 25.11.5; Johansson, 2015). Below s = 3/2
                                 the two cancel, so there only as many terms are taken as the tail needs
-    s < -1/2, q = 1             reflection (DLMF 25.4.2)
+    s < -1/2, q = 1             reflection (DLMF 25.4.2). Riemann's own kernel takes it from -1/8 for a value
     q < 0, whole s >= 2         the sum over all the poles, less that from 1 - q on
 
 The rest, with s < -1/2 and a modest q, is NaN. A derivative in q raises s by 1 (DLMF 25.11.17).
@@ -74,15 +74,15 @@ def _from_the_right(s: Jet, mirror: Jet) -> Array:
     (factor, root), (head, tail) = gamma_in_factors(-s.value), split_constant(*_HALF_LOG_TWO_PI, s.value)
     high, low = two_product(s.value, jnp.full_like(root, head))
     half = root * accurate.exp(high) * (1 + (low + s.value * tail)) * jnp.sqrt(factor * s.value * (-0.5 / pi))
-    half = jnp.where(jnp.isfinite(half), half, accurate.exp(0.5 * exponent.value))
+    half = jnp.where(jnp.isfinite(half) & (s.value < -0.5), half, accurate.exp(0.5 * exponent.value))
     result = times(times((mirror * sine * exponent.relative_exp(2.0)).partial(), half), half)
     return jnp.where(s.value == -jnp.inf, jnp.nan, result)
 
 
 def _riemann_nth(start: int, k: int, s: Array) -> Array:
     """The sum from `start`, which is 1 or 2."""
-    # High derivatives of the reflection cancel beside s = 0, where a pole meets a zero.
-    order, reflected = Jet.of((k,), s, 1.0), s < _REFLECTED_BELOW - min(max(k - 4, 0) / 5, 2)
+    # Derivatives of the reflection cancel beside s = 0, where a pole meets a zero, so they start further out.
+    order, reflected = Jet.of((k,), s, 1.0), s < -min(0.125 + k / 7, 2.5)
     direct = _euler_maclaurin(where(reflected, 1.0 - order, order), jnp.asarray(start, s.dtype))
     left = when_needed(reflected, lambda: _from_the_right(order, direct + (start - 1.0)) - (start - 1.0) * (k == 0))
     return jnp.where(reflected, left, jnp.where(s == 1, (-1) ** k * jnp.inf, direct.partial()))
