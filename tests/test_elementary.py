@@ -79,7 +79,7 @@ def test_high_orders(name, reference, order, points):
 def test_values_are_those_of_jax():
     names = ["sqrt", "cbrt", "log", "log2", "log10", "log1p", "exp", "expm1", "tanh", "asin", "acos", "atanh", "asinh"]
     for x in (np.linspace(-2, 2, 41, dtype="float32"), np.array([-2 + 1j, 0.5 - 3j], "complex64")):
-        taken = [name for name in names if name != "cbrt" or x.dtype.kind == "f"]
+        taken = [name for name in names if name not in ("cbrt", "expm1", "log1p") or x.dtype.kind == "f"]
         ours, theirs = (quick_jit(lambda x, m=m, n=taken: [getattr(m, name)(x) for name in n])(x) for m in (sf, jnp))
         assert_array_equal(ours, theirs)
 

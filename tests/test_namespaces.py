@@ -43,11 +43,11 @@ def test_all_lists_every_public_function_and_class():
 
 def test_an_export_reaches_all_and_the_namespaces_that_have_its_name(monkeypatch):
     before = exports.sources()
-    monkeypatch.setattr(sf, "zetac", lambda x, q: x, raising=False)
+    monkeypatch.setattr(sf, "tklmbda", lambda x, q: x, raising=False)
     changed = {path.name: text for path, text in exports.sources().items() if text != before[path]}
     assert set(changed) == {"__init__.py", "special.py"}
-    assert '    "zetac",\n]' in changed["__init__.py"]
-    assert "    zetac as zetac,\n)" in changed["special.py"]
+    assert '    "tklmbda",\n' in changed["__init__.py"]
+    assert "    tklmbda as tklmbda,\n" in changed["special.py"]
 
 
 def test_subpackages_are_ours():

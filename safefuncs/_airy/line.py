@@ -116,7 +116,7 @@ def _expansion(sign: int, of_slope: int, k: int) -> Callable[[Array], Array]:
 
     def levelled(r: Precise) -> Precise:
         with spare_digits(2 * k, r):
-            pair = _scaled_pair(sign, k, r)
+            pair = [r.context.mpf(each) for each in _scaled_pair(sign, k, r)]  # perhaps of another context
             result = r.context.fsum(c * pair[j] * r**power for (_, j, power), c in form.terms.items())
             result *= (r / (r + 1)) ** max(2 * k - 3, 0) * r.context.sqrt(r + 1)
             return result / (r if k == 1 else r + 1) ** of_slope

@@ -107,8 +107,11 @@ class Elementwise:
     def _promotion(self, args: tuple[Any, ...]) -> Promotion:
         reals = [arg for name, arg in zip(self.names, args) if name not in self.parameters]
         if not any(jnp.issubdtype(jnp.result_type(arg), jnp.inexact) for arg in reals):
-            # With no float to follow, an integer parameter's width counts too.
-            reals = [arg for arg in args if isinstance(arg, int) or hasattr(arg, "dtype")]
+            # With no float to follow, an integer parameter's width counts too. As in JAX, a static order's does not.
+            named = zip(self.names, args)
+            reals = [
+                arg for name, arg in named if hasattr(arg, "dtype") or (isinstance(arg, int) and name not in self.real)
+            ]
         if not (self.real or self.always_complex):
             return Promotion.of(*reals)
         with jax.numpy_dtype_promotion("standard"):  # an order beside a complex argument is no mixing of types
