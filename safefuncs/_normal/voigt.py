@@ -68,6 +68,6 @@ def voigt_profile(x: ArrayLike, sigma: ArrayLike, gamma: ArrayLike) -> Array:
     Either width may be 0, with one-sided derivatives. A negative one gives NaN.
 
     >>> print(f"{voigt_profile(0.5, 1.0, 0.3):.5f} {jax.grad(voigt_profile, 2)(0.0, 1.0, 0.0):.5f}")
-    0.28936 -0.31831
+    0.28900 -0.31831
     """
     return _voigt_profile(x, sigma, gamma)

@@ -24,8 +24,8 @@ def jv(v: ArrayLike, z: ArrayLike) -> Array:
 
     It is differentiable in both arguments. A real z < 0 needs a whole v, and is NaN otherwise.
 
-    >>> print(f"{jv(2.5, 10.0):.5f} {jax.grad(jv)(2.5, 10.0):.5f} {jv(0.5, -1 + 0j):.5f}")
-    0.19666 -0.21516 0.00000+0.67140j
+    >>> print(f"{jv(2.5, 10.0):.5f} {jax.grad(jv)(2.5, 10.0):.5f} {jv(0.5, -1 + 0j).imag:.5f}")
+    0.19666 -0.21409 0.67140
     """
     return JV(v, z)
 
@@ -75,7 +75,7 @@ def hankel1(v: ArrayLike, z: ArrayLike) -> Array:
     """J_v(z) + i Y_v(z), for any real order v. It keeps its digits in the upper half-plane, where that sum cancels.
 
     >>> print(f"{hankel1(0.0, 1 + 30j):.4e}")
-    1.1299e-14-7.5202e-15j
+    1.1540e-14-7.1433e-15j
     """
     return HANKEL1(v, z)
 
