@@ -34,7 +34,7 @@ def render(value: Any, indent: str = "") -> str:
         return block("Rational", parts, "  # on [{:g}, {:g}], error {:.1e}".format(*value.interval, value.error))
     if isinstance(value, (tuple, list)):
         return block("", value) if len(value) != 1 else f"({render(value[0], indent)},)"
-    return repr(value if isinstance(value, int) else float(value))
+    return repr(value if isinstance(value, int) else float(value)).replace("e+", "e")  # as ruff writes it
 
 
 def source(name: str) -> str:

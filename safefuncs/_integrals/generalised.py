@@ -56,7 +56,7 @@ def _series(v: Array, x: Array, lowest: int) -> Array:
 def _fraction(v: Jet, x: Jet) -> Jet:
     """exp(x) E_v(x)."""
     both, zero = x + v, Jet.zero(v.orders)
-    levels = range(_DEPTH(x.value) + 6 * min(sum(v.orders), 8), 0, -1)
+    levels = range(_DEPTH(x.value) + 14 * min(sum(v.orders), 16), 0, -1)
     if any(v.orders):
         rest = continued_fraction(lambda n: (v + (n - 1)) * -n, lambda n: both + 2 * n, zero, levels, both.value)
         return 1.0 / (rest + both)
