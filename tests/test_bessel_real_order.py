@@ -144,8 +144,8 @@ def test_high_derivatives_of_a_whole_order_are_exact_at_zero():
 
 
 def test_errors_name_the_function_and_the_argument():
-    with pytest.raises(TypeError, match="iv: z must be real"):
-        sf.iv(0.5, 1j)
+    with pytest.raises(TypeError, match="iv: v must be real"):
+        sf.iv(1j, 0.5)
     with pytest.raises(TypeError, match="iv: z must be an array"):
         sf.iv(1, "text")
     with pytest.raises(ValueError, match="matern: the shapes"):
