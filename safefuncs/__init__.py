@@ -28,14 +28,16 @@ from safefuncs._bessel.whole_order import jn, kn, spherical_in, spherical_jn, sp
 from safefuncs._bessel.zeros import jn_zeros, jnp_zeros
 from safefuncs._core.derivative import derivative
 from safefuncs._densities.nbinom2 import nbinom2_logpmf
+from safefuncs._elementary.dirichlet import diric
 from safefuncs._elementary.exponential import exp, exp2, expm1, tanh
 from safefuncs._elementary.half_turns import cospi, sinpi
 from safefuncs._elementary.hyperbolic import cosh, sinh
 from safefuncs._elementary.inverse import arccos, arccosh, arcsin, arcsinh, arctanh
 from safefuncs._elementary.lambert import lambertw, wrightomega
 from safefuncs._elementary.logarithm import log, log1p, log2, log10
+from safefuncs._elementary.losses import huber, pseudo_huber
 from safefuncs._elementary.polar import absolute, angle, arctan2, hypot
-from safefuncs._elementary.powers import power
+from safefuncs._elementary.powers import exp10, power, powm1
 from safefuncs._elementary.products import divide_no_nan, multiply_no_nan
 from safefuncs._elementary.removable.bernoulli import inv_exprel, langevin
 from safefuncs._elementary.removable.box_cox import boxcox, boxcox1p, inv_boxcox, inv_boxcox1p
@@ -44,12 +46,22 @@ from safefuncs._elementary.removable.logarithmic import arccos_sq, atanc, log1pm
 from safefuncs._elementary.removable.trigonometric import cosm1, sincu, stumpff
 from safefuncs._elementary.roots import cbrt, reciprocal, sqrt
 from safefuncs._elementary.sinc import sinc
+from safefuncs._elliptic.complete import agm, ellipe, ellipk, ellipkm1
+from safefuncs._elliptic.incomplete import ellipeinc, ellipkinc, ellippi, ellippiinc
+from safefuncs._elliptic.jacobi import ellipj
+from safefuncs._elliptic.symmetric import elliprc, elliprd, elliprf, elliprg, elliprj
 from safefuncs._gamma.beta_function import beta, betaln
 from safefuncs._gamma.binomial import comb, log_comb
+from safefuncs._gamma.counting import bernoulli, binom, factorial, factorial2, perm
 from safefuncs._gamma.gamma_function import gamma, gammaln1p, gammasgn, rgamma
 from safefuncs._gamma.multivariate import multidigamma, multigammaln
 from safefuncs._gamma.pochhammer import log_poch, poch
 from safefuncs._gamma.polygamma import digamma, gammaln, loggamma, polygamma
+from safefuncs._hypergeometric.confluent_limit import hyp0f1
+from safefuncs._hypergeometric.gauss import hyp2f1
+from safefuncs._hypergeometric.kummer import hyp1f1
+from safefuncs._hypergeometric.log_kummer import log_hyp1f1
+from safefuncs._hypergeometric.tricomi import hyperu
 from safefuncs._incomplete.beta.betainc import betainc, betaincc, log_betainc, log_betaincc
 from safefuncs._incomplete.beta.betaincinv import betaincinv
 from safefuncs._incomplete.beta.stdtrit import stdtrit
@@ -70,8 +82,40 @@ from safefuncs._normal.dawson import dawsn, erfi
 from safefuncs._normal.distribution import log_ndtr, ndtr
 from safefuncs._normal.error import erf, erfc, erfcx
 from safefuncs._normal.interval import log_ndtr_diff
+from safefuncs._normal.owen import owens_t
 from safefuncs._normal.quantile import erfcinv, erfinv, ndtri, ndtri_exp
 from safefuncs._normal.voigt import voigt_profile, wofz
+from safefuncs._polynomials.evaluation import (
+    eval_chebyc,
+    eval_chebys,
+    eval_chebyt,
+    eval_chebyu,
+    eval_gegenbauer,
+    eval_genlaguerre,
+    eval_hermite,
+    eval_hermitenorm,
+    eval_jacobi,
+    eval_laguerre,
+    eval_legendre,
+    eval_sh_chebyt,
+    eval_sh_chebyu,
+    eval_sh_jacobi,
+    eval_sh_legendre,
+)
+from safefuncs._polynomials.legendre import (
+    assoc_legendre_p,
+    assoc_legendre_p_all,
+    legendre_p,
+    legendre_p_all,
+    lpmn,
+    lpmn_values,
+    lpmv,
+    sph_harm_y,
+    sph_harm_y_all,
+    sph_legendre_p,
+    sph_legendre_p_all,
+)
+from safefuncs._polynomials.solid import solid_harmonics
 from safefuncs._reductions.log_sums import log_softmax, logcumsumexp, logsumexp, softmax
 from safefuncs._reductions.means import logmeanexp
 from safefuncs._reductions.norms import norm, normalize, std, vector_norm
@@ -100,6 +144,7 @@ __all__ = [
     "absolute",
     "acos",
     "acosh",
+    "agm",
     "airy",
     "airye",
     "angle",
@@ -112,16 +157,20 @@ __all__ = [
     "arctanh",
     "asin",
     "asinh",
+    "assoc_legendre_p",
+    "assoc_legendre_p_all",
     "atan2",
     "atanc",
     "atanh",
     "audit",
+    "bernoulli",
     "bessel_jn",
     "beta",
     "betainc",
     "betaincc",
     "betaincinv",
     "betaln",
+    "binom",
     "boxcox",
     "boxcox1p",
     "cbrt",
@@ -132,7 +181,21 @@ __all__ = [
     "dawsn",
     "derivative",
     "digamma",
+    "diric",
     "divide_no_nan",
+    "ellipe",
+    "ellipeinc",
+    "ellipj",
+    "ellipk",
+    "ellipkinc",
+    "ellipkm1",
+    "ellippi",
+    "ellippiinc",
+    "elliprc",
+    "elliprd",
+    "elliprf",
+    "elliprg",
+    "elliprj",
     "entr",
     "erf",
     "erfc",
@@ -140,14 +203,32 @@ __all__ = [
     "erfcx",
     "erfi",
     "erfinv",
+    "eval_chebyc",
+    "eval_chebys",
+    "eval_chebyt",
+    "eval_chebyu",
+    "eval_gegenbauer",
+    "eval_genlaguerre",
+    "eval_hermite",
+    "eval_hermitenorm",
+    "eval_jacobi",
+    "eval_laguerre",
+    "eval_legendre",
+    "eval_sh_chebyt",
+    "eval_sh_chebyu",
+    "eval_sh_jacobi",
+    "eval_sh_legendre",
     "exp",
     "exp1",
     "exp2",
+    "exp10",
     "expi",
     "expit",
     "expm1",
     "expn",
     "exprel",
+    "factorial",
+    "factorial2",
     "fermi_dirac",
     "find_indeterminate",
     "find_nan",
@@ -168,6 +249,11 @@ __all__ = [
     "hankel2",
     "hankel2e",
     "harden",
+    "huber",
+    "hyp0f1",
+    "hyp1f1",
+    "hyp2f1",
+    "hyperu",
     "hypot",
     "i0",
     "i0e",
@@ -200,6 +286,8 @@ __all__ = [
     "kvp",
     "lambertw",
     "langevin",
+    "legendre_p",
+    "legendre_p_all",
     "log",
     "log1mexp",
     "log1p",
@@ -214,6 +302,7 @@ __all__ = [
     "log_gammainc",
     "log_gammaincc",
     "log_hyp0f1",
+    "log_hyp1f1",
     "log_iv",
     "log_kv",
     "log_ndtr",
@@ -231,6 +320,9 @@ __all__ = [
     "logit",
     "logmeanexp",
     "logsumexp",
+    "lpmn",
+    "lpmn_values",
+    "lpmv",
     "masked",
     "matern",
     "mish",
@@ -244,12 +336,16 @@ __all__ = [
     "ndtri_exp",
     "norm",
     "normalize",
+    "owens_t",
+    "perm",
     "phi",
     "poch",
     "polygamma",
     "polylog",
     "pow",
     "power",
+    "powm1",
+    "pseudo_huber",
     "psi",
     "reciprocal",
     "rel_entr",
@@ -268,7 +364,12 @@ __all__ = [
     "softmax",
     "softplus",
     "softplus_inverse",
+    "solid_harmonics",
     "spence",
+    "sph_harm_y",
+    "sph_harm_y_all",
+    "sph_legendre_p",
+    "sph_legendre_p_all",
     "spherical_in",
     "spherical_in_all",
     "spherical_jn",

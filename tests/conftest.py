@@ -33,7 +33,7 @@ SAMPLED_FILES = {"test_composition.py", "test_accuracy.py", "test_core.py", "tes
 SAMPLED_SHARE = 4
 FOR_EVERY_FUNCTION = {"test_accuracy.py", "test_composition.py", "test_docstrings.py", "test_drop_in.py"}
 WITH_SHAPES = {spec.name for spec in SPECS if spec.bound > 8 and not spec.typical}
-OF_ANY_ORDER = {spec.name for spec in SLOW_WRAPPERS if spec.label.endswith("[ray]")}
+SLOW_EXAMPLES = {spec.name for spec in SLOW_WRAPPERS if spec.label.endswith("[ray]") or "hyp" in spec.name}
 
 
 def pytest_addoption(parser):
@@ -65,7 +65,7 @@ def is_left_to_shapes(item):
     parameters = item.callspec.params if hasattr(item, "callspec") else {}
     spec = parameters.get("spec", parameters.get("subject"))
     name = parameters.get("name", "") if spec is None else spec.name
-    is_slow = name in WITH_SHAPES or name in OF_ANY_ORDER or name.startswith("scipy.stats")
+    is_slow = name in WITH_SHAPES or name in SLOW_EXAMPLES or name.startswith("scipy.stats")
     if spec is not None and not getattr(spec, "typical", True):
         is_slow |= item.path.name == "test_accuracy.py" and parameters.get("dtype") == "float64"
         is_slow |= item.path.name == "test_composition.py" and not item.get_closest_marker("every_function")

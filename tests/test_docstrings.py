@@ -31,7 +31,7 @@ def test_example(name):
 def test_every_function_is_declared():
     declared = [spec.find("safefuncs") for spec in (*SPECS, *WRAPPERS, *SLOW_WRAPPERS)]
     tools = {"derivative", "masked", "harden", "find_nan", "find_indeterminate", "audit", "removable"}
-    of_integers = {"jn_zeros", "jnp_zeros"}
+    of_integers = {"jn_zeros", "jnp_zeros", "bernoulli", "factorial2"}
     functions = {name for name, item in PUBLIC.items() if not isinstance(item, type)}
     assert not {
         name for name in functions - tools - of_integers if not any(PUBLIC[name] is found for found in declared)

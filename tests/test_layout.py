@@ -23,6 +23,9 @@ LAYERS = [
     "_airy",
     "_bessel",
     "_integrals",
+    "_elliptic",
+    "_hypergeometric",
+    "_polynomials",
     "_densities",
     "_transforms",
 ]

@@ -48,7 +48,7 @@ def fit(
         passes = []
         for step in range(_PLAIN_PASSES + _LAWSON_PASSES):
             weights = [e / (q * s) ** 2 for e, q, s in zip(emphasis, denominators, scales)]
-            solution = _least_squares(columns, values, weights)
+            solution = least_squares(columns, values, weights)
             p, q = solution[: top + 1], [mp.one, *solution[top + 1 :]]
             denominators = [_polynomial(q, x) for x in nodes]
             errors = [abs(_polynomial(p, x) / d - v) / s for x, d, v, s in zip(nodes, denominators, values, scales)]
@@ -62,7 +62,7 @@ def fit(
         return Fit(tuple(map(float, p)), tuple(map(float, q)), (low, high), float(error))
 
 
-def _least_squares(columns: list[list[Real]], values: list[Real], weights: list[Real]) -> list[Real]:
+def least_squares(columns: list[list[Real]], values: list[Real], weights: list[Real]) -> list[Real]:
     weighted = [[w * entry for w, entry in zip(weights, column)] for column in columns]
     normal = mp.matrix([[mp.fdot(left, right) for right in columns] for left in weighted])
     with mp.workprec(2 * BITS):  # mpmath calls a matrix singular by its working precision

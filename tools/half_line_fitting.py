@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from mpmath import mp
 
-from tools.fitting import BITS, Fit, Real, _least_squares, _polynomial
+from tools.fitting import BITS, Fit, Real, _polynomial, least_squares
 
 _PLAIN_PASSES = 4
 _PASSES = 12
@@ -33,7 +33,7 @@ def fit_half_line(
         fits = []
         for step in range(_PASSES):
             weights = [e / (d * s) ** 2 for e, d, (_, _, s) in zip(emphasis, below, rows)]
-            solution = _least_squares(columns, [y for _, y, _ in rows], weights)
+            solution = least_squares(columns, [y for _, y, _ in rows], weights)
             p, q = solution[: top + 1], [mp.one, *solution[top + 1 :]]
             below = [_polynomial(q, x) for x, _, _ in rows]
             errors = [abs(_polynomial(p, x) / d - y) / s for d, (x, y, s) in zip(below, rows)]

@@ -51,5 +51,5 @@ def bell_polynomials(inner: Sequence[Array]) -> list[Array]:
     return found
 
 
-def total(terms: Sequence[Any]) -> Array:
+def total(terms: Sequence[Any]) -> Any:
     return sum(terms[1:], terms[0])

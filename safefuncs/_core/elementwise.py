@@ -19,6 +19,7 @@ from safefuncs._core.tower import Orders, Static, Tower, forward_partial, interl
 
 P = ParamSpec("P")
 R = TypeVar("R")
+Completion = Callable[[str, dict[str, Any]], tuple[Any, ...]]  # (function, arguments by name) -> all the arguments
 
 HIGHEST_ORDER = 256
 
@@ -41,10 +42,11 @@ class Elementwise:
         results: int = 1,
         highest: int = HIGHEST_ORDER,
         always_complex: bool = False,
+        complete: Completion | None = None,
     ) -> None:
         self.body, self.tower, self.on_complex = body, tower, on_complex
         self.name, self.real, self.results, self.highest = name, real, results, highest
-        self.always_complex = always_complex
+        self.always_complex, self.complete = always_complex, complete
         self.signature = inspect.signature(body)
         self.names = tuple(self.signature.parameters)
         self.parameters = frozenset(checks)
@@ -63,6 +65,8 @@ class Elementwise:
         passed = len(self.names) if kwargs else max(len(args), self._always_passed)
         if kwargs or not len(args) == self._positional == len(self.names):
             args = self.all_arguments(args, kwargs)
+        if self.complete:
+            args = self.complete(self.name, dict(zip(self.names, args)))
         values = [check(arg) for check, arg in zip(self._checks, args[:passed])]
         static = tuple([i for i in self._parameter_positions if not hasattr(values[i], "dtype")])
         if not SPELLING.value or self.results > 1:
@@ -107,11 +111,8 @@ class Elementwise:
     def _promotion(self, args: tuple[Any, ...]) -> Promotion:
         reals = [arg for name, arg in zip(self.names, args) if name not in self.parameters]
         if not any(jnp.issubdtype(jnp.result_type(arg), jnp.inexact) for arg in reals):
-            # With no float to follow, an integer parameter's width counts too. As in JAX, a static order's does not.
-            named = zip(self.names, args)
-            reals = [
-                arg for name, arg in named if hasattr(arg, "dtype") or (isinstance(arg, int) and name not in self.real)
-            ]
+            # With no float to follow, an integer parameter's width counts too.
+            reals = [arg for arg in args if isinstance(arg, int) or hasattr(arg, "dtype")]
         if not (self.real or self.always_complex):
             return Promotion.of(*reals)
         with jax.numpy_dtype_promotion("standard"):  # an order beside a complex argument is no mixing of types
@@ -164,6 +165,7 @@ def elementwise(
     results: int = 1,
     highest: int = HIGHEST_ORDER,
     always_complex: bool = False,
+    complete: Completion | None = None,
 ) -> Callable[[Callable[P, R]], Callable[P, R]]:
     """Make a jitted public function of a body that sees only float32 or float64 arrays of one dtype.
 
@@ -178,10 +180,11 @@ def elementwise(
         results: how many arrays the body returns. More than one make a tuple.
         highest: the order beyond which `derivative` refuses, because the kernel grows too fast with it.
         always_complex: the result is complex, so a real argument is taken as complex too.
+        complete: works out a default that depends on the values of other arguments, before they are traced.
     """
 
     def decorate(body: Callable[P, R]) -> Callable[P, R]:
-        options = (real, results, highest, always_complex)
+        options = (real, results, highest, always_complex, complete)
         declared = Elementwise(body, tower, checks or {}, on_complex, name or body.__name__, *options)
 
         @wraps(body)

@@ -12,7 +12,7 @@ import jax.numpy as jnp
 from jax import Array
 
 from safefuncs._core import accurate
-from safefuncs._core.bits import from_bits, mantissa, to_bits
+from safefuncs._core.bits import binade, from_bits, mantissa, normalised_bits, to_bits
 from safefuncs._core.double_word import rounded
 from safefuncs._core.factors import times_each
 from safefuncs._core.kernel_tables import EXPM1_TAIL
@@ -71,6 +71,19 @@ def exp_and_expm1_negative(t: Array) -> tuple[Array, Array]:
 def exp_negative(t: Array) -> Array:
     """exp(t), for t <= 0."""
     return exp_and_expm1_negative(t)[0]
+
+
+def binary_exponent(size: Array) -> Array:
+    """floor(log2(size)) as a float, cut so that 2 to that power and to its negative are both normal. It is 0 at 0."""
+    tiny = float(jnp.finfo(size.dtype).tiny)
+    return jnp.where(size > 0, rounded(binade(normalised_bits(jnp.clip(size, tiny, 1 / tiny)))), 0)
+
+
+def power_of_two(exponent: Array) -> Array:
+    """2^exponent for a whole exponent, given as a float. It underflows to 0, and stops short of overflow."""
+    info = jnp.finfo(exponent.dtype)
+    bias = info.maxexp - 1
+    return _power_of_two(mantissa(to_bits(jnp.clip(exponent, -bias, bias) + float(2**info.nmant + bias))), exponent)
 
 
 def times_power_of_two(x: Array, exponent: Array) -> Array:

@@ -136,6 +136,10 @@ class Jet:
     def __neg__(self) -> "Jet":
         return self._next({power: -term for power, term in self.terms.items()})
 
+    def __abs__(self) -> "Jet":
+        """The size of each term. A product of such jets bounds the terms of the product."""
+        return self._next({power: complex_plane.larger_part(term) for power, term in self.terms.items()})
+
     def __sub__(self, other: Operand) -> "Jet":
         return self + -other
 
@@ -234,6 +238,23 @@ def select(condition: Array | bool, chosen: Number, otherwise: Number, dtype: DT
     if isinstance(chosen, float) and isinstance(otherwise, float) and chosen == otherwise:
         return chosen
     return jnp.where(condition, chosen if complex_plane.is_complex(chosen) else jnp.asarray(chosen, dtype), otherwise)
+
+
+def largest(*jets: Jet) -> Array:
+    """The size of the largest term."""
+    return reduce(jnp.maximum, [term for jet in jets for term in abs(jet).terms.values()])
+
+
+def stacked(jets: Sequence[Jet], like: Array) -> Jet:
+    """The jets along a new first axis, so that one copy of a costly kernel serves them all."""
+    powers = [power for power in jets[0].support if any(power in jet.terms for jet in jets)]
+    zero = jnp.zeros_like(like)
+    return Jet(jets[0].support, {power: jnp.stack([jet[power] + zero for jet in jets]) for power in powers})
+
+
+def row(jet: Jet, index: int) -> Jet:
+    """One of some `stacked` jets."""
+    return Jet(jet.support, {power: term[index] if jnp.ndim(term) else term for power, term in jet.terms.items()})
 
 
 def polynomial(coefficients: Sequence[Operand], x: Jet) -> Jet:

@@ -1,6 +1,7 @@
-"""Skipping a costly region of a kernel when no element is in it."""
+"""Sparing the elements that are not in a costly region of a kernel."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any, TypeVar
 
 import jax
@@ -10,6 +11,9 @@ from jax.extend.core import Primitive
 from jax.interpreters import batching, mlir
 
 T = TypeVar("T")
+U = TypeVar("U")
+
+_MOST_BATCHES, _SMALLEST_BATCH = 64, 256
 
 
 def is_partitioned(x: Array) -> bool:
@@ -35,6 +39,47 @@ def when_needed(needed: Array, compute: Callable[[], T]) -> T:
         return jax.tree.map(lambda leaf: jnp.zeros_like(needed, leaf.dtype), jax.eval_shape(filled))
 
     return lax.cond(any_on_a_cpu_p.bind(needed), filled, zeros)
+
+
+def only_where(needed: Array, update: Callable[[Array, U, T], T], inputs: U, results: T) -> T:
+    """`update(needed, inputs, results)` where it is needed, and `results` elsewhere.
+
+    The leaves are scalars, or have the shape of `needed`. The needed elements of a long array are gathered into
+    batches, so that the cost follows their number.
+    """
+
+    def in_place() -> T:
+        return jax.tree.map(partial(jnp.where, needed), update(needed, inputs, results), results)
+
+    size = needed.size
+    if jax.export.is_symbolic_dim(size) or size <= 2 * _SMALLEST_BATCH or is_partitioned(needed):
+        return lax.cond(any_on_a_cpu_p.bind(needed), in_place, lambda: results)
+    width = max(-(-size // _MOST_BATCHES), _SMALLEST_BATCH)
+
+    def in_batches() -> T:
+        ranks = jnp.cumsum(needed.ravel(), dtype=jnp.int32)
+        places = jnp.where(needed.ravel(), ranks - 1, size + width)
+        order = jnp.full_like(ranks, size, shape=size + width).at[places].set(lax.iota(jnp.int32, size), mode="drop")
+
+        def batch(number: Array, flat: T) -> T:
+            index = lax.dynamic_slice_in_dim(order, number * width, width)
+            taken = jax.tree.map(lambda x: x.ravel().at[index].get(mode="clip") if jnp.ndim(x) else x, (inputs, flat))
+            return jax.tree.map(lambda x, new: x.at[index].set(new, mode="drop"), flat, update(index < size, *taken))
+
+        flat = lax.fori_loop(jnp.int32(0), -(-ranks[-1] // width), batch, jax.tree.map(jnp.ravel, results))
+        return jax.tree.map(lambda x: x.reshape(needed.shape), flat)
+
+    return lax.cond(any_on_a_cpu_p.bind(needed), in_batches, lambda: results)
+
+
+def on_each_device(kernel: Callable[..., T], *args: Array) -> T:
+    """An elementwise `kernel(*args)`. Under explicit sharding, each device ends its own loops without communicating."""
+    like = sum(arg.real for arg in args)
+    sharding = jax.typeof(like).sharding
+    if not any(sharding.spec):
+        return kernel(*args)
+    local = jax.shard_map(kernel, mesh=sharding.mesh, in_specs=sharding.spec, out_specs=sharding.spec)
+    return local(*(arg + jnp.zeros_like(like) for arg in args))
 
 
 def _result_type(needed: Any) -> Any:

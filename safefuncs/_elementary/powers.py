@@ -18,8 +18,10 @@ from jax.typing import ArrayLike
 from safefuncs._core import accurate
 from safefuncs._core.arguments import array_like, check_broadcast
 from safefuncs._core.double_word import two_sum
-from safefuncs._core.elementwise import DECLARED, Elementwise
+from safefuncs._core.elementwise import DECLARED, Elementwise, elementwise
+from safefuncs._core.exponentials import expm1
 from safefuncs._core.factors import times_constant
+from safefuncs._core.logarithms import log_any
 from safefuncs._core.strong_zero import times
 from safefuncs._core.tower import Orders, Tower
 
@@ -85,6 +87,41 @@ def power(x1: ArrayLike, x2: ArrayLike, /) -> Array:
     -8
     """
     return _ANY_EXPONENT.call(None, (x1, x2), {})
+
+
+@Tower
+def _powm1(orders: Orders, x: Array, y: Array) -> Array:
+    plain = _power.kernel(orders, x, y)
+    if any(orders):
+        return plain
+    exponent = times(y, log_any(abs(x)))
+    return jnp.where((abs(exponent) < 1) & (plain > 0), expm1(exponent), plain - 1)
+
+
+@Tower
+def _exp10(k: int, x: Array) -> Array:
+    value = jnp.power(jnp.full_like(x, 10), x)
+    return value * math.log(10) ** k if k else value
+
+
+@elementwise(_powm1)
+def powm1(x: ArrayLike, y: ArrayLike) -> Array:
+    """x^y - 1, with a small relative error where x is near 1 or y near 0. A negative x needs a whole y.
+
+    >>> print(f"{powm1(2.0, 1e-10):.4e} {powm1(-2.0, 3.0)}")
+    6.9315e-11 -9.0
+    """
+    return _powm1(x, y)
+
+
+@elementwise(_exp10, highest=32)
+def exp10(x: ArrayLike) -> Array:
+    """10^x.
+
+    >>> print(f"{exp10(3.0):.2f} {jax.grad(exp10)(0.0):.4f}")
+    1000.00 2.3026
+    """
+    return _exp10(x)
 
 
 def _floating_power(x1: ArrayLike, x2: ArrayLike, /) -> Array:

@@ -1,4 +1,4 @@
-"""Recurrences of fixed length, and the one policy for unrolling them.
+"""Recurrences of bounded length, and the one policy for unrolling them.
 
 Unrolled code fuses, so it runs faster; a loop compiles faster. A recurrence is unrolled if it carries no derivative
 and has at most `_LONGEST_UNROLLED` steps. A kernel overrides that with `looped` only where it has measured a gain.
@@ -9,7 +9,7 @@ The steps are counted by a range, or given by the rows of a table, such as the n
 
 from collections.abc import Callable, Sequence
 from functools import reduce
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import jax
 import jax.numpy as jnp
@@ -39,7 +39,12 @@ def recur(
 
 
 def recur_jets(
-    step: Callable[..., Sequence[Jet]], start: Sequence[Jet], counts: Counts, like: Array, looped: bool | None = None
+    step: Callable[..., Sequence[Jet]],
+    start: Sequence[Jet],
+    counts: Counts,
+    like: Array,
+    looped: bool | None = None,
+    unroll: int = 1,
 ) -> Sequence[Jet]:
     """The jets after `jets = step(k, *jets)` for each count k. `like` has the shape and dtype of the result.
 
@@ -58,12 +63,62 @@ def recur_jets(
     def sparse(state: list[list[Array]]) -> list[Jet]:
         return [Jet(support, dict(zip(support, terms))) for terms in state]
 
-    return sparse(_loop(lambda k, state: dense(step(k, *sparse(state))), dense(start), counts, like))
+    return sparse(_loop(lambda k, state: dense(step(k, *sparse(state))), dense(start), counts, like, unroll))
 
 
 def _loop(step: Callable[[Number, State], State], start: State, counts: Counts, like: Array, unroll: int = 1) -> State:
     rows = np.array(counts, jnp.finfo(like.dtype).dtype)
     return lax.scan(lambda state, k: (step(list(k) if k.ndim else k, state), None), start, rows, unroll=unroll)[0]
+
+
+def recur_states(
+    step: Callable[[Array, State], State],
+    start: State,
+    most: int,
+    like: Array,
+    going: Callable[[State], Array] | None = None,
+) -> State:
+    """A tree of jets and arrays after `state = step(k, state)` for k from 0 to most - 1, in a loop.
+
+    With `going`, the loop ends once that is false everywhere. A step must then leave finished elements as they are.
+    """
+    dense, sparse = packing(start, like)
+
+    def unfinished(carry: tuple[Array, Any]) -> Array:
+        return carry[0] < most if going is None else (carry[0] < most) & jnp.any(going(sparse(carry[1])))
+
+    def advance(carry: tuple[Array, Any]) -> tuple[Array, Any]:
+        return carry[0] + 1, dense(step(carry[0], sparse(carry[1])))
+
+    return sparse(lax.while_loop(unfinished, advance, (jnp.zeros((), like.real.dtype), dense(start)))[1])
+
+
+def packing(start: State, like: Array) -> tuple[Callable[[State], Any], Callable[[Any], State]]:
+    """To and from a loop's carry, whose leaves have the shape of `like` and keep their kind of number."""
+    leaves, tree = jax.tree.flatten(start)
+
+    def filled(number: Number, first: Number) -> Array:
+        zero = jnp.zeros_like(like.real, jnp.result_type(like.real, 1j) if is_complex(first) else None)
+        return number | (zero != 0) if jnp.result_type(first).kind == "b" else number + zero
+
+    def dense(state: State) -> Any:
+        return [
+            [filled(leaf[power], first.value) for power in first.support]
+            if isinstance(first, Jet)
+            else filled(leaf, first)
+            for leaf, first in zip(jax.tree.leaves(state), leaves)
+        ]
+
+    def sparse(carry: Any) -> State:
+        return jax.tree.unflatten(
+            tree,
+            [
+                Jet(first.support, dict(zip(first.support, terms))) if isinstance(first, Jet) else terms
+                for terms, first in zip(carry, leaves)
+            ],
+        )
+
+    return dense, sparse
 
 
 def jet_sum(term: Callable[..., Jet], rows: Sequence[Sequence[float]], orders: Orders, like: Array) -> Jet:

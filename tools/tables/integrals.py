@@ -1,4 +1,4 @@
-"""Fits for the exponential, trigonometric and Fresnel integrals, and two Gauss rules."""
+"""Fits for the exponential, trigonometric and Fresnel integrals, and some Gauss rules."""
 
 from functools import cache
 from typing import Any
@@ -37,6 +37,11 @@ def legendre(count: int) -> list[tuple[Real, Real]]:
     return gauss_rule(lambda k: mp.one / (k + 1), count)
 
 
+def even_legendre(count: int) -> list[tuple[Real, Real]]:
+    """For an even function on [0, 1]. The nodes are squared."""
+    return gauss_rule(lambda k: mp.one / (2 * k + 1), count)[::-1]
+
+
 def tables() -> dict[str, Any]:
     return {
         "EXP1_FROM": EXP1_FROM,
@@ -47,4 +52,5 @@ def tables() -> dict[str, Any]:
         "FRESNEL": auxiliary(0.5, float(mp.pi / 2 * FRESNEL_FROM**2) ** -2, (4, 12)),
         "LAGUERRE": ByPrecision(laguerre(22, 34), laguerre(92, 62)),
         "LEGENDRE": ByPrecision(legendre(30), legendre(56)),
+        "EVEN_LEGENDRE": ByPrecision(even_legendre(10), even_legendre(21)),
     }

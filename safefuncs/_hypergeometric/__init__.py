@@ -1,0 +1,1 @@
+"""Hypergeometric functions, which carry an estimate of their own error."""
