@@ -102,20 +102,16 @@ from safefuncs._polynomials.evaluation import (
     eval_sh_jacobi,
     eval_sh_legendre,
 )
-from safefuncs._polynomials.legendre import (
-    assoc_legendre_p,
+from safefuncs._polynomials.legendre import assoc_legendre_p, legendre_p, lpmv, sph_harm_y, sph_legendre_p
+from safefuncs._polynomials.solid import solid_harmonics
+from safefuncs._polynomials.tables import (
     assoc_legendre_p_all,
-    legendre_p,
     legendre_p_all,
     lpmn,
     lpmn_values,
-    lpmv,
-    sph_harm_y,
     sph_harm_y_all,
-    sph_legendre_p,
     sph_legendre_p_all,
 )
-from safefuncs._polynomials.solid import solid_harmonics
 from safefuncs._reductions.log_sums import log_softmax, logcumsumexp, logsumexp, softmax
 from safefuncs._reductions.means import logmeanexp
 from safefuncs._reductions.norms import norm, normalize, std, vector_norm

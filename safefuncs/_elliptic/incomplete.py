@@ -117,7 +117,8 @@ def _third_kind(orders: Orders, n: Array, m: Array, sin: Array, cos: Array) -> A
 def _at_poles(result: Array, n: Array, m: Array, is_value: bool) -> Array:
     """The complete integral where it diverges, or where an argument is infinite."""
     result = jnp.where(jnp.isinf(n) | (m == -jnp.inf), 0 * jnp.sign(n + m), result)
-    result = jnp.where((n == 1) | (m == 1), jnp.where(n <= 1, jnp.inf, -jnp.inf if is_value else jnp.nan), result)
+    result = jnp.where((m == 1) & (n > 1), -jnp.inf if is_value else jnp.nan, result)
+    result = jnp.where((n == 1) | ((m == 1) & (n < 1)), jnp.inf, result)
     return jnp.where((m <= 1) & ~jnp.isnan(n), result, jnp.nan)
 
 

@@ -110,7 +110,7 @@ def binom(x: ArrayLike, y: ArrayLike) -> Array:
     excess = jnp.where(k > n, k - n, -k)
     reflected = times(sinpi(excess) * (1 / pi), beta(n + 1, excess))
     result = jnp.where((k >= 0) & (k <= n), comb(n, k), jnp.where(abs(step) <= _SHORT_STEP, short, reflected))
-    return result * jnp.where(((n < 0) & (n == jnp.rint(n))) | jnp.isnan(n + k), jnp.nan, 1)
+    return result * jnp.where(((n < 0) & (n == jnp.rint(n))) | jnp.isnan(n + k), jnp.nan, jnp.ones_like(n))
 
 
 def bernoulli(n: int) -> Array:

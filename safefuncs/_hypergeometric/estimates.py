@@ -10,7 +10,7 @@ from jax import Array
 
 from safefuncs._core import accurate
 from safefuncs._core.chain_rule import total
-from safefuncs._core.complex_plane import is_complex, stretched
+from safefuncs._core.complex_plane import is_complex, larger_part, stretched
 from safefuncs._core.double_word import minus_product, split_constant
 from safefuncs._core.exponentials import binary_exponent, power_of_two
 from safefuncs._core.jet import Jet, Operand, largest, row, stacked, where
@@ -48,8 +48,9 @@ class Weight:
         return cls(like.constant(1.0), like.constant(0.0).with_value(x), like.constant(abs(x) * 2.0**-12), rate)
 
     def __mul__(self, other: "Weight") -> "Weight":
-        parts = self.exponent + other.exponent, self.size + other.size, self.rate + other.rate
-        return Weight(self.factor * other.factor, *parts)
+        exponent = self.exponent + other.exponent
+        size = self.size + other.size + larger_part(exponent.value)
+        return Weight(self.factor * other.factor, exponent, size, self.rate + other.rate)
 
     def inverse(self) -> "Weight":
         return Weight(1.0 / self.factor, -self.exponent, self.size, -self.rate)
@@ -84,11 +85,14 @@ class Estimate(NamedTuple):
             mantissa = stretched(computed_turn(exponent.imag), mantissa)
         # However rough a huge exponent is, the result is out of range. Only its sign still counts.
         eps = float(jnp.finfo(whole.dtype).eps)
-        roughness = jnp.where(16 * eps * size < abs(exponent.real), jnp.minimum(size, 1e-3 / eps), size)
+        roughness = jnp.where(eps**0.5 * size < abs(exponent.real), jnp.minimum(size, 1e-3 / eps), size)
         factor, bound = weight.factor * weight.exponent.relative_exp(), abs(weight.factor) * weight.size.relative_exp()
         error = (self.error + abs(self.value) * (1 + 0.5 * roughness)) * bound
         product = Estimate(self.value * factor, (self.slope + self.value * weight.rate) * factor, error, self.exponent)
         return product.scaled(mantissa, whole)
+
+    def valid(self, condition: Array) -> "Estimate":
+        return self._replace(error=self.error.with_value(jnp.where(condition, self.error.value, jnp.inf)))
 
     def paced(self, pace: Array | float) -> "Estimate":
         """For a series whose variable has this slope in the function's, both in logarithms."""
@@ -118,4 +122,4 @@ def reciprocal_gammas(args: Sequence[Parameter], reflected: Sequence[Array] | No
     mirror = z.value < 0.5 if reflected is None else jnp.stack([each | (like != 0) for each in reflected])
     logarithm = where(mirror, 1.0 - z.jet, z.jet).apply(gammaln_nth_positive)
     factor, exponent = where(mirror, sine_over_pi(z), 1.0), where(mirror, logarithm, -logarithm)
-    return [Weight(row(factor, i), row(exponent, i), abs(row(exponent, i)) * 2.0 + 2.0) for i in range(len(args))]
+    return [Weight(row(factor, i), row(exponent, i), abs(row(exponent, i)) * 1.5 + 2.0) for i in range(len(args))]

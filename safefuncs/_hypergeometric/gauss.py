@@ -107,7 +107,9 @@ class Gauss(Function):
         is_real = ~on_cut | is_plain | ((form.power.value % 1 == 0) & (len(self.one.support) == 1))
         has_power = (gap > 0) | is_plain | (form.power.value > 0)
         alone = is_new & is_real & has_power & (is_plain | ~is_pole)
-        alone &= jnp.where(is_short, size < 0.8, (size >= 0.8) & ((size < 0.995 + 0.005 * (c.value > 40)) | ends))
+        alone &= jnp.where(
+            is_short, size < 0.8, (size >= 0.8) & ((size < 0.995) | ((size < 1) & (c.value > 40)) | ends)
+        )
         alone = jnp.where(attempt.mode == _POLYNOMIAL, ends, alone)
         lowering = (lowest < -1) & (lowest > -walk.MOST_STEPS) & ((size < 0.9) | a.is_pole | b.is_pole)
         is_stroll = (self.pace < _STROLL_BELOW) & (size > 0.1) & (size < 10) & (gap > 0.01)

@@ -27,7 +27,7 @@ from safefuncs._gamma.differences import gammaln_difference, signed_gammaln_diff
 from safefuncs._gamma.polygamma import gammaln_nth_positive
 from safefuncs._hypergeometric.kummer import Kummer
 from safefuncs._hypergeometric.parameters import Parameter
-from safefuncs._hypergeometric.portfolio import Point, best, half_the_digits
+from safefuncs._hypergeometric.portfolio import SIGN_IS_SURE, Point, best, half_the_digits
 from safefuncs._hypergeometric.series import geometric, ratio_bound, series_tail
 from safefuncs._methods.recurrences import recur_states
 from safefuncs._methods.scaled_jet import per_unit
@@ -81,7 +81,11 @@ def _by_series(orders: Orders, active: Array, a: Array, b: Array, x: Array) -> A
         """`share` is the last term over the sum so far."""
         share, high, low, live = state
         term = share * ((top + k) / (bottom + k)) * (x * (1 / (k + 1)))
-        change = jnp.where(live, (term + 1.0).log(log1p(term.value)).partial(), 0)
+        change = (term + 1.0).log(log1p(term.value)).partial()
+        if any(orders):  # the log of a large term is that of its factors, which has no mixed derivatives to cancel
+            apart = share.log(0.0) + (top + k).log(0.0) - (bottom + k).log(0.0) + (1.0 / term + 1.0).log(0.0)
+            change = jnp.where(term.value > 1, apart.partial(), change)
+        change = jnp.where(live, change, 0)
         high, lost = two_sum(high, change)
         # Of term / (1 + term) and 1 - 1 / (1 + term), each keeps the derivatives that the other loses.
         direct = term / (term + 1.0)
@@ -102,7 +106,8 @@ def _by_asymptotics(orders: Orders, active: Array, a: Array, b: Array, x: Array)
     found = series_tail([rest, 1.0 - upper], None, 1 / z, active, _MOST_ASYMPTOTIC_TERMS)
     tail = found.value * power_of_two(found.exponent)
     if in_a:
-        gammas = -gammaln_nth_positive(in_a + in_b, upper.value) * jnp.where(left, (-1.0) ** in_a, float(in_b == 0))
+        gammas = -gammaln_nth_positive(in_a + in_b, upper.value)
+        gammas = jnp.where(left, (-1) ** in_a * gammas, 0 if in_b else gammas)
     elif in_b:
         gammas = jnp.where(left, gammaln_difference(in_b, upper.value, a), gammaln_nth_positive(in_b, b))
     else:
@@ -130,7 +135,10 @@ def _from_the_function(orders: Orders, a: Array, b: Array, x: Array) -> Array:
     if not any(orders):
         shift = binary_exponent(abs(value))
         logarithm = log_any(value * power_of_two(-shift)) + (exponent + shift) * log(2)
-        return jnp.where((doubt <= half_the_digits(x)) & (abs(exponent) < 1e6), logarithm, jnp.nan)
+        allowed = jnp.minimum(
+            half_the_digits(x) * jnp.maximum(abs(logarithm), 1), SIGN_IS_SURE * half_the_digits(x) ** 2
+        )
+        return jnp.where((doubt <= allowed) & (abs(exponent) < 1e6), logarithm, jnp.nan)
     terms = {
         (*power, k): term[k] / value * power_of_two(verdict.exponent[k] - exponent) * (1 / factorial(k))
         for power, term in zip(powers, verdict.terms)
@@ -139,7 +147,7 @@ def _from_the_function(orders: Orders, a: Array, b: Array, x: Array) -> Array:
     relative = Jet(powers_up_to(orders), terms).with_value(jnp.ones_like(x))
     result = relative.log(0.0)[orders]
     bound = -(-abs(relative)).with_value(jnp.ones_like(x)).log(0.0)[orders]
-    holds = (value > 0) & (bound * jnp.maximum(doubt, 1) <= half_the_digits(x) * abs(result))
+    holds = (value > 0) & (bound * jnp.maximum(4 * doubt, 1) <= half_the_digits(x) * abs(result))
     return jnp.where(holds, result * float(prod(map(factorial, orders))), jnp.nan)
 
 

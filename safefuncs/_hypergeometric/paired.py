@@ -140,5 +140,4 @@ def paired(
     zeros = reduce(operator.mul, [Weight.of(end.factor) for end in ends])
     smooth = reduce(operator.mul, [Weight(e.jet.constant(1.0), end.exponent, end.size) for end in ends])
     both = with_drift(leading.times(zeros).plus(pairs))
-    both = both._replace(error=both.error + jnp.where(m < MOST_TERMS, 0, jnp.inf))
-    return both.times(smooth * reduce(operator.mul, weights[count:]).inverse())
+    return both.valid(m < MOST_TERMS).times(smooth * reduce(operator.mul, weights[count:]).inverse())

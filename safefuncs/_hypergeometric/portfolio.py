@@ -30,6 +30,7 @@ from safefuncs._hypergeometric.parameters import Parameter
 
 # An attempt ends the search if its error is within this many roundings of the result, and of x.
 _OF_RESULT, _OF_ARGUMENT = 64.0, 16.0
+SIGN_IS_SURE = 1 / 512  # a relative error, with room for an estimate that is low
 _NOISE_IN_SLOPE = 4096  # a series' slope has the error of its sum, times the number of a term
 
 
@@ -112,7 +113,9 @@ def _verdict(found: Estimate, pace: Array, powers: Sequence[Orders], in_range: b
         doubt = jnp.where(error == 0, 0, error / (size + slope / pace))
         upper = binary_exponent(size + error * float(info.eps)) + found.exponent
         lower = binary_exponent(size) + found.exponent
-        is_out = (upper < info.minexp - 8) | ((lower > info.maxexp + 8) & (error * float(info.eps) < size / 512))
+        is_out = (upper < info.minexp - 8) | (
+            (lower > info.maxexp + 8) & (error * float(info.eps) < size * SIGN_IS_SURE)
+        )
         is_out &= in_range
         doubt = jnp.where(is_out, jnp.minimum(doubt, _OF_RESULT), doubt)
         doubts.append(jnp.where(is_finite & (size + error < jnp.inf) & (doubt >= 0), doubt, jnp.inf))
@@ -229,4 +232,5 @@ def at_poles(result: Array, orders: Orders, uppers: Sequence[Array], lower: Arra
     ends = [(upper <= 0) & (upper == jnp.rint(upper)) & (upper >= lower) for upper in uppers]
     stays = reduce(operator.or_, [each & (order == 0) for each, order in zip(ends, orders)], False)
     is_defined = ~jnp.isnan(sum(uppers) + lower)
-    return jnp.where(is_pole & ~jnp.asarray(stays), jnp.where(is_defined & (not any(orders)), jnp.inf, jnp.nan), result)
+    is_pole &= ~jnp.asarray(stays)
+    return jnp.where(is_pole & is_defined & (not any(orders)), jnp.inf, jnp.where(is_pole, jnp.nan, result))

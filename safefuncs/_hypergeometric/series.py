@@ -58,7 +58,7 @@ def summed(step: Step, start: Sequence[Jet], rest: Callable[[Array], Array], act
         live, shift = state.live & ~ended & ~lost, binary_exponent(reach)
         total = Estimate(old.value * kept + value * new, old.slope * kept + slope * new, error, top)
         return Summed(
-            total._replace(error=where(lost, error + jnp.inf, error)),
+            total.valid(~lost),
             [where(live, jet * power_of_two(-shift), 0.0) for jet in carried],
             state.carried_exponent + jnp.where(live, shift, 0),
             live,
@@ -100,18 +100,20 @@ def ratio_bound(uppers: Sequence[Array], lower: Array | None, size: Array, k: Nu
 def series_tail(uppers: Sequence[Parameter], lower: Parameter | None, x: Array, active: Array, most: int) -> Estimate:
     """0F1, 1F1 or 2F1 (DLMF 16.2.1), or with no lower parameter the asymptotic series 2F0, less its leading 1."""
     size, values = jnp.sqrt(squared_modulus(x)) if is_complex(x) else abs(x), [upper.value for upper in uppers]
-    one = Jet.linear((uppers[0] if lower is None else lower).jet.support, 1.0)
+    one = Jet.linear((uppers[0] if lower is None else lower).jet.support, jnp.ones((), size.dtype))
 
-    def ratio(k: Number) -> Jet:
-        result = reduce(operator.mul, [upper.at(k) for upper in uppers], one)
-        if lower is not None:
-            bottom = lower.at(k)  # at a pole, only a series that has ended is used
-            result = result / bottom.with_value(jnp.where(bottom.value == 0, 1, bottom.value))
-        return result * (x * (1 / (k + 1)))
+    def ratios(k: Number) -> list[Jet]:
+        """The ratio; and for derivatives, which can cancel within a term, the same with no cancellation."""
+        tops, bottom = [upper.at(k) for upper in uppers], one if lower is None else lower.at(k)
+        bottom = bottom.with_value(jnp.where(bottom.value == 0, 1, bottom.value))  # at a pole, the series has ended
+        ratio = reduce(operator.mul, tops, one) / bottom * (x * (1 / (k + 1)))
+        if len(one.support) == 1:
+            return [ratio]
+        least = (-abs(bottom)).with_value(abs(bottom.value))
+        return [ratio, reduce(operator.mul, map(abs, tops), one) / least * (size * (1 / (k + 1)))]
 
     def step(k: Array, carried: Sequence[Jet]) -> tuple[Jet, Jet, Jet, Sequence[Jet]]:
-        (term,) = carried
-        return term, term * (k + 1), abs(term), [term * ratio(k + 1)]
+        return carried[0], carried[0] * (k + 1), abs(carried[-1]), list(map(operator.mul, carried, ratios(k + 1)))
 
     def rest(k: Array) -> Array:
         bound = geometric(ratio_bound(values, None if lower is None else lower.value, size, k + 1))
@@ -119,7 +121,7 @@ def series_tail(uppers: Sequence[Parameter], lower: Parameter | None, x: Array, 
             return bound
         return jnp.where(k * size > 2 + size * (abs(values[0]) + abs(values[1])), jnp.nan, bound)
 
-    return with_drift(summed(step, [ratio(0.0)], rest, active, most).sum)
+    return with_drift(summed(step, ratios(0.0), rest, active, most).sum)
 
 
 def series(uppers: Sequence[Parameter], lower: Parameter | None, x: Array, active: Array, most: int) -> Estimate:

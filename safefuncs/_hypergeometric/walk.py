@@ -36,7 +36,7 @@ def tracked(start: Estimate) -> Tracked:
 
 
 def estimate(state: Tracked, arrived: Array) -> Estimate:
-    return Estimate(state.first, state.second, state.error + jnp.where(arrived, 0, jnp.inf), state.exponent)
+    return Estimate(state.first, state.second, state.error, state.exponent).valid(arrived)
 
 
 def if_asked(asked: Array, carry: Callable[[], Estimate], found: Estimate) -> Estimate:

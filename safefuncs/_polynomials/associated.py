@@ -19,7 +19,7 @@ from safefuncs._core.jet import Jet, Number, where
 from safefuncs._core.trigonometry import sin_cos_anywhere, sine_nth
 from safefuncs._methods.recurrences import recur_states
 from safefuncs._polynomials.classical import folded
-from safefuncs._polynomials.degrees import Degree, is_odd
+from safefuncs._polynomials.degrees import Degree, choose, is_odd
 from safefuncs._polynomials.ladder import Family, Place, Rung, Scaled, climbed, every_degree
 
 Norm = Literal["none", "line", "sphere"]
@@ -75,10 +75,7 @@ def _family(m: Degree, norm: Norm) -> Family:
 
     def rung(k: Number) -> Rung:
         share, odd = (k + 1) / (k + 1 + 2 * size), 2 * (k + size) + 1
-        if norm == "none":
-            weight = (share if m < 0 else 1.0) if isinstance(m, int) else jnp.where(m < 0, share, 1)
-        else:
-            weight = _root((odd + 2) / odd * share)
+        weight = choose(m < 0, share, 1.0) if norm == "none" else _root((odd + 2) / odd * share)
         return Rung(odd / (k + 1), k / (k + 1), 1 + 2 * size / (k + 1), weight=weight)
 
     return rung
@@ -88,7 +85,7 @@ def _sectoral(argument: Argument, m: Degree, most: int, norm: Norm) -> Scaled:
     size, like = abs(m), jnp.zeros_like(argument.square.value.real + m)
 
     def factor(i: Number) -> Number:
-        return jnp.where(m < 0, 1 / (2 * i), 2 * i - 1).astype(like.dtype) if norm == "none" else _root(1 + 1 / (2 * i))
+        return choose(m < 0, 1 / (2 * i + like), 2 * i - 1) if norm == "none" else _root(1 + 1 / (2 * i))
 
     def two_more(j: Number, state: Scaled) -> Scaled:
         following = state.value * argument.square * (factor(2 * j + 1) * factor(2 * j + 2))
@@ -98,7 +95,7 @@ def _sectoral(argument: Argument, m: Degree, most: int, norm: Norm) -> Scaled:
     pairs = (size if isinstance(m, int) else most) // 2
     state = recur_states(two_more, state, pairs, like) if pairs > 1 else two_more(0.0, state) if pairs else state
     if is_odd(size) is not False:
-        last = state.value * argument.root * (factor(1.0 * size) * jnp.where(m > 0, argument.phase, 1))
+        last = state.value * argument.root * (factor(1.0 * size) * choose(m > 0, argument.phase + like, 1.0))
         state = state._replace(value=where(is_odd(size), last, state.value))
     return state._replace(exponent=state.exponent + size * argument.place.growth)
 
@@ -110,11 +107,14 @@ def _finished(result: Array, argument: Argument, n: Degree, m: Degree) -> Array:
 
 def at_the_ends(result: Array, k: int, z: Array, n: Degree, m: Degree, cut: Array | int) -> Array:
     """At z = 1 and -1, an odd order behaves as a half-whole power: a derivative is 0 or infinite."""
-    half = abs(m) / 2
-    flips = jnp.ceil(k - 1 - half) + k * ((cut != 3) ^ (z.real < 0)) + ((m > 0) & (cut != 3))
-    flips += (z.real < 0) * (n - abs(m) + (cut == 3))
-    steep = jnp.nan if plane.is_complex(z) else jnp.where(is_odd(flips), -jnp.inf, jnp.inf)
-    return jnp.where(((z == 1) | (z == -1)) & is_odd(m) & (abs(m) <= n), jnp.where(k < half, 0, steep), result)
+    if is_odd(m) is False:
+        return result
+    left, outside = z.real < 0, jnp.asarray(cut == 3)
+    falls, phase = (outside == left) & is_odd(k), (m > 0) & ~outside
+    negative = is_odd(k - 1 - abs(m) // 2) ^ falls ^ phase ^ (left & (is_odd(n - abs(m)) ^ outside))
+    at_end = ((z == 1) | (z == -1)) & is_odd(m) & (abs(m) <= n)
+    steep = jnp.full_like(result, jnp.nan if plane.is_complex(z) else jnp.inf)
+    return jnp.where(at_end, jnp.where(2 * k < abs(m), 0, jnp.where(negative, -steep, steep)), result)
 
 
 def one_function(argument: Argument, n: Degree, m: Degree, n_max: int, norm: Norm) -> Array:

@@ -52,7 +52,7 @@ def chebyshev_t(*_: object) -> Family:
 
 
 def chebyshev_u(near: Array, _: Array) -> Family:
-    return lambda k: Rung(2.0, 1.0, offset=None if isinstance(k, float) and k else (near & (k == 0)) * 1.0)
+    return lambda k: Rung(2.0, 1.0, offset=(near & (k == 0)).astype(jnp.float32))
 
 
 def _by_doubling(n: int, x: Array, shifted: bool) -> tuple[Array, Array]:
