@@ -27,6 +27,10 @@ nav:
       - families/bessel_real_order.md
       - families/waves.md
       - families/integrals.md
+      - families/elliptic.md
+      - families/polynomials.md
+      - families/hypergeometric.md
+      - families/small.md
       - families/complex.md
   - Measurements:
       - benchmarks.md

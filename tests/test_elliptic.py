@@ -64,8 +64,12 @@ def test_symmetric_edges():
     assert_allclose(jax.grad(sf.elliprf, (0, 1))(0.0, 1.0, 1.0), [-inf, -pi / 8], rtol=1e-6)
 
 
+def test_elliprg_with_two_zeros():
+    assert_array_equal(jax.grad(sf.elliprg, (0, 1, 2))(0.0, 0.0, 4.0), [inf, inf, 0.125])
+
+
 def test_jacobi_functions(x64):
-    u, m = np.array([[1e-310 * 1e10, 3, -50, 300, 2, 1e3, 1e-12], [0.5, 0, 1, 1, -30, 1 - 1e-15, -1e28]])
+    u, m = np.array([[1e-300, 3, -50, 300, 2, 1e3, 1e-12], [0.5, 0, 1, 1, -30, 1 - 1e-15, -1e28]])
     assert_allclose(np.transpose(sf.ellipj(u, m)), defined("ellipj", u, m), rtol=1e-12)
     assert np.isnan(sf.ellipj(np.array([1e17, 1, inf, 1, 1, 1, nan]), np.array([0.5, 2, 0.5, nan, inf, -inf, 0]))).all()
 

@@ -14,6 +14,7 @@ from jax.typing import ArrayLike
 
 from safefuncs._core.chain_rule import total
 from safefuncs._core.elementwise import elementwise
+from safefuncs._core.factors import times_each
 from safefuncs._core.tower import Orders, Tower, raised
 from safefuncs._elliptic.duplication import Roots, degenerate, first_and_second, first_and_third, ordered
 
@@ -97,8 +98,14 @@ def _elliprg(orders: Orders, x: Array, y: Array, z: Array) -> Array:
     for axis in moving[1:]:
         result = jnp.where(args[axis] < smallest, _rg_by_slope(orders, axis, args), result)
         smallest = jnp.minimum(smallest, args[axis])
-    steep = _any(*((arg == 0) & (order > 1) for arg, order in zip(args, orders)))
-    return jnp.where(steep & ~jnp.isnan(result), -((-1) ** sum(orders)) * jnp.inf, result)
+    # With two zeros it is half the root of the third argument, and is steep in either zero.
+    is_flat, last = _two_zeros(x, y, z), x + y + z
+    result = jnp.where(
+        is_flat, times_each(0.5 * jnp.sqrt(last), [0.5 - j for j in range(sum(orders))], 1 / last), result
+    )
+    steep = _any(*((args[axis] == 0) & (is_flat | (orders[axis] > 1)) for axis in moving))
+    result = jnp.where(steep, -((-1) ** sum(orders)) * jnp.inf, result)
+    return jnp.where((x >= 0) & (y >= 0) & (z >= 0), result, jnp.nan)
 
 
 @elementwise(_elliprf, highest=16)
