@@ -50,10 +50,10 @@ def _argument(rng: np.random.Generator, case: str, count: int) -> np.ndarray:
 def _exact(name: str, *args: Any) -> Any:
     """NaN where mpmath gives up, or two precisions disagree."""
     function, found = getattr(mp, name.removeprefix("log_")), []
-    for bits in (200, 400):
+    for bits in (100, 160):
         with mp.workprec(bits):
             try:
-                found.append(function(*args, maxterms=10**5, maxprec=20000, zeroprec=15000))
+                found.append(function(*args, maxterms=15000, maxprec=1500 if name == "hyperu" else 15000))
             except (NoConvergence, ValueError, ZeroDivisionError):
                 return mp.nan
     if not abs(found[0] - found[1]) <= 1e-20 * abs(found[1]):

@@ -100,6 +100,14 @@ def test_hard_cases(name, x64):
     assert_allclose(getattr(sf, name)(*np.array([row[:count] for row in HARD[name]], float).T), want, rtol=2e-12)
 
 
+@pytest.mark.slow
+def test_a_partial_beside_its_zero_in_a_parameter():
+    """At a = 1 the function is nearly linear in b."""
+    a, b, x = np.float32([[0.99997, 1.0001], [2.0008, 12], [-3170, -1e5]])
+    want = [float(partials(DEFINITIONS["hyp1f1"], row, 2)[0, 2, 0]) for row in zip(a.tolist(), b.tolist(), x.tolist())]
+    assert_allclose(sf.derivative(sf.hyp1f1, 2, 1)(a, b, x), want, rtol=0.03)
+
+
 def test_scalar_parameters(x64):
     x = np.array([-900, -30, -1e-9, 0, 5, 45, 300])
     assert_allclose(sf.hyp1f1(1.5, 4.0, x), [exact("hyp1f1", 1.5, 4, at).real for at in x], rtol=1e-13)

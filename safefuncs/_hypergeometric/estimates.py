@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from math import log, pi
+from math import factorial, log, pi
 from typing import NamedTuple
 
 import jax.numpy as jnp
@@ -15,6 +15,7 @@ from safefuncs._core.double_word import minus_product, split_constant
 from safefuncs._core.exponentials import binary_exponent, power_of_two
 from safefuncs._core.jet import Jet, Operand, largest, row, stacked, where
 from safefuncs._core.trigonometry import sin_cos_pi, sine_nth
+from safefuncs._gamma.differences import signed_gammaln_difference
 from safefuncs._gamma.polygamma import gammaln_nth_positive
 from safefuncs._hypergeometric.parameters import Parameter
 from safefuncs._methods.split_exponentials import computed_turn
@@ -51,6 +52,12 @@ class Weight:
         exponent = self.exponent + other.exponent
         size = self.size + other.size + larger_part(exponent.value)
         return Weight(self.factor * other.factor, exponent, size, self.rate + other.rate)
+
+    def where(self, condition: Array, other: "Weight") -> "Weight":
+        """For two with the same rate."""
+        pairs = (self.factor, other.factor), (self.exponent, other.exponent), (self.size, other.size)
+        factor, exponent, size = (where(condition, *pair) for pair in pairs)
+        return Weight(factor, exponent, size, self.rate)
 
     def inverse(self) -> "Weight":
         return Weight(1.0 / self.factor, -self.exponent, self.size, -self.rate)
@@ -123,3 +130,12 @@ def reciprocal_gammas(args: Sequence[Parameter], reflected: Sequence[Array] | No
     logarithm = where(mirror, 1.0 - z.jet, z.jet).apply(gammaln_nth_positive)
     factor, exponent = where(mirror, sine_over_pi(z), 1.0), where(mirror, logarithm, -logarithm)
     return [Weight(row(factor, i), row(exponent, i), abs(row(exponent, i)) * 1.5 + 2.0) for i in range(len(args))]
+
+
+def gamma_ratio(top: Parameter, bottom: Parameter) -> Weight:
+    """Gamma(top) / Gamma(bottom), for both at least 1/2. Where they move together, nothing cancels."""
+    step = (top - bottom).value
+    together = top.jet.apply(lambda k, _: signed_gammaln_difference(k, bottom.value, step))
+    logs = [gammaln_nth_positive(k + 1, bottom.value) / factorial(k + 1) for k in range(sum(top.jet.orders))]
+    moved, own = (each.jet.substitute(0.0, lambda k: logs[k - 1]) for each in (top, bottom))
+    return Weight(top.jet.constant(1.0), together + (moved - own), (abs(together) + abs(moved - own)) * 1.5)

@@ -19,7 +19,7 @@ from safefuncs._core.logarithms import log_positive
 from safefuncs._core.series import ByPrecision
 from safefuncs._core.tower import Orders, Wanted
 from safefuncs._hypergeometric import shortcuts, walk
-from safefuncs._hypergeometric.estimates import Estimate, Weight, reciprocal_gammas, sine_over_pi
+from safefuncs._hypergeometric.estimates import Estimate, Weight, gamma_ratio, reciprocal_gammas, sine_over_pi
 from safefuncs._hypergeometric.parameters import Parameter
 from safefuncs._hypergeometric.portfolio import Attempt, Function, HypergeometricTower, at_poles, partials
 from safefuncs._hypergeometric.series import series
@@ -95,10 +95,11 @@ class Kummer(Function):
         sums = series(uppers, None, jnp.stack([1 / z, -1 / z]), jnp.stack([active] * 2), _MOST_ASYMPTOTIC_TERMS)
         sums, (of_a, of_rest, of_b), log_z = sums.paced(-1.0), reciprocal_gammas([a, rest, b]), log_positive(z)
         rise, fall = jnp.where(left, 0, z), jnp.where(left, -z, 0)
-        growing = of_a * Weight.power(-rest.jet, log_z) * Weight.exp(self.one, rise, rise)
+        ratio = gamma_ratio(b, a).where(left & (a.value > 0.5) & (b.value > 0.5), of_a * of_b.inverse())
+        growing = ratio * Weight.power(-rest.jet, log_z) * Weight.exp(self.one, rise, rise)
         other = of_rest * Weight.power(-a.jet, log_z) * Weight.exp(self.one, fall, fall)
         other *= Weight.of(sine_over_pi(a, 1) * pi)
-        return sums.row(0).times(growing * of_b.inverse()).plus(sums.row(1).times(other * of_b.inverse()))
+        return sums.row(0).times(growing).plus(sums.row(1).times(other * of_b.inverse()))
 
 
 def _at_infinity(result: Array, orders: Orders, a: Array, b: Array, x: Array) -> Array:

@@ -91,6 +91,12 @@ class Function(ABC):
         """At least the radians through which the function turns while log(x) grows by 1."""
         return 1 + total([abs(each.value) for each in self.parameters])
 
+    @property
+    def least_swing(self) -> Array:
+        """Over the function, a low estimate of how far this partial swings as the parameters move through a zero of it."""
+        sizes = [jnp.minimum(abs(each), 1) for each in (self.x, *(each.value for each in self.parameters))]
+        return reduce(operator.mul, sizes) / self.pace ** sum(self.one.orders)
+
     def derivative(self, found: Estimate) -> Estimate:
         for k in range(self.highest_shift):
             factor = where(k < self.shift, self.factor(float(k)), 1.0)
@@ -104,13 +110,14 @@ def half_the_digits(like: Array) -> float:
     return float(jnp.finfo(like.dtype).eps) ** -0.5
 
 
-def _verdict(found: Estimate, pace: Array, powers: Sequence[Orders], in_range: bool) -> Verdict:
+def _verdict(found: Estimate, function: Function, powers: Sequence[Orders], in_range: bool) -> Verdict:
+    pace, swing = function.pace, larger_part(found.value.value) * function.least_swing
     info, doubts, settled = jnp.finfo(pace.dtype), [], []
     is_finite = found.error.value < jnp.inf
     for power in powers:
         size, slope, error = (larger_part(jet.term(power)) for jet in found[:3])
         slope = jnp.where(slope < _NOISE_IN_SLOPE * float(info.eps) * error, 0, slope)
-        doubt = jnp.where(error == 0, 0, error / (size + slope / pace))
+        doubt = jnp.where(error == 0, 0, error / (size + slope / pace + (swing if any(power) else 0)))
         upper = binary_exponent(size + error * float(info.eps)) + found.exponent
         lower = binary_exponent(size) + found.exponent
         is_out = (upper < info.minexp - 8) | (
@@ -146,7 +153,7 @@ def best(
         def by(method: Callable[[Attempt, Array], Estimate]) -> Verdict:
             new = _verdict(
                 function.derivative(method(attempt, active)),
-                function.pace + jnp.zeros_like(old.doubt),
+                function,
                 powers,
                 in_range,
             )
