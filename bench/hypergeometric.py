@@ -17,6 +17,7 @@ from safefuncs._definitions.precision import mp
 CASES = {"hyp0f1": 1, "hyp1f1": 2, "log_hyp1f1": 2, "hyperu": 2, "hyp2f1": 3, "hyp2f1, complex": 3}
 REACHES = 10, 100, 1000
 ROUNDINGS_OF_X = 64
+_BITS, _BITS_ON_APPEAL = 100, 2000
 
 
 class Outcomes(NamedTuple):
@@ -47,18 +48,30 @@ def _argument(rng: np.random.Generator, case: str, count: int) -> np.ndarray:
     return decades(-2, 8 if case == "hyp0f1" else 4) * (1 if case == "hyperu" else rng.choice([-1, 1], count))
 
 
-def _exact(name: str, *args: Any) -> Any:
+def _exact(name: str, bits: int, *args: Any) -> Any:
     """NaN where mpmath gives up, or two precisions disagree."""
     function, found = getattr(mp, name.removeprefix("log_")), []
-    for bits in (100, 160):
-        with mp.workprec(bits):
+    for precision in (bits, bits + 60):
+        with mp.workprec(precision):
             try:
-                found.append(function(*args, maxterms=15000, maxprec=1500 if name == "hyperu" else 15000))
+                found.append(function(*args, maxterms=150 * bits, maxprec=bits * (15 if name == "hyperu" else 150)))
             except (NoConvergence, ValueError, ZeroDivisionError):
                 return mp.nan
     if not abs(found[0] - found[1]) <= 1e-20 * abs(found[1]):
         return mp.nan
     return (mp.log(found[1]) if found[1] > 0 else mp.nan) if name.startswith("log_") else found[1]
+
+
+def _is_wrong(name: str, got: complex, want: Any, bits: int, info: np.finfo, *args: Any) -> bool:
+    if np.isnan(got) or mp.isnan(want):
+        return False
+    if np.isinf(got):
+        return bool(abs(want) < float(info.max) / 4 or (np.isrealobj(got) and got * want < 0))
+    # The error of a log is the relative error of its function.
+    if abs(got - want) <= float(info.eps) ** 0.5 * (abs(want) + name.startswith("log_")) + float(info.tiny):
+        return False
+    moved = _exact(name, bits, *args[:-1], args[-1] * (1 - ROUNDINGS_OF_X * float(info.eps)))
+    return not abs(got - want) <= abs(moved - want)
 
 
 def outcomes(case: str, dtype: str, reach: float, count: int, seed: int = 0, checked: int | None = None) -> Outcomes:
@@ -76,17 +89,14 @@ def outcomes(case: str, dtype: str, reach: float, count: int, seed: int = 0, che
     for got, at, *given in zip(
         *(column[:: count // (checked or count)].tolist() for column in (results, x, *parameters))
     ):
-        if mp.isnan(want := _exact(name, *given, at)):
+        want = _exact(name, _BITS, *given, at)
+        # mpmath ends a series where its terms dip below the precision, though they may rise again.
+        if _is_wrong(name, got, want, _BITS, info, *given, at):
+            want = _exact(name, _BITS_ON_APPEAL, *given, at)
+        if mp.isnan(want):
             continue
-        # The error of a log is the relative error of its function.
-        allowed = float(info.eps) ** 0.5 * (abs(want) + name.startswith("log_")) + float(info.tiny)
-        wrong = bool(np.isfinite(got)) and abs(got - want) > allowed
-        if wrong:
-            moved = _exact(name, *given, at * (1 - ROUNDINGS_OF_X * float(info.eps)))
-            wrong = not abs(got - want) <= abs(moved - want)
-        wrong |= bool(np.isinf(got)) and (
-            abs(want) < float(info.max) / 4 or (np.isrealobj(got) and got * mp.re(want) < 0)
-        )
+        if wrong := _is_wrong(name, got, want, _BITS_ON_APPEAL, info, *given, at):
+            print(f"{name}{(*given, at)} in {dtype} gives {got}, not {mp.nstr(want, 9)}")
         rows.append((wrong, np.isnan(got), float(info.tiny) < abs(want) < float(info.max), given[-1] > 0))
     return Outcomes(*np.array(rows, bool).T)
 

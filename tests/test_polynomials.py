@@ -94,6 +94,10 @@ def test_overflow_keeps_its_sign_and_spares_a_finite_derivative():
     assert_allclose(sf.derivative(sf.eval_legendre, 2, 1)(3, x), 15 * x, rtol=1e-6)
 
 
+def test_jacobi_s_slope_at_1_is_linear_in_beta():
+    assert sf.derivative(sf.derivative(sf.eval_jacobi, 2, 2), 1, 3)(10, 1.25, 7.3, 1.0) == 0
+
+
 def test_parameters_outside_the_range_of_orthogonality_are_right_or_nan(x64):
     alpha, beta, x = np.random.default_rng(0).uniform([-25, -25, -1], [2, 2, 1], (60, 3)).T
     got, want = (

@@ -60,6 +60,12 @@ def test_pseudo_huber_tends_to_the_square():
     assert_array_equal(jax.value_and_grad(sf.pseudo_huber, 1)(inf, 3.0), [4.5, 3])
 
 
+def test_a_mixed_partial_of_owens_t_at_a_small_h():
+    h, a = 1e-5, 4.0
+    want = h**3 * a * np.exp(-h * h * (1 + a * a) / 2) / (2 * pi)
+    assert_allclose(sf.derivative(sf.derivative(sf.owens_t, 2, 1), 1)(h, a), want, rtol=1e-5)
+
+
 def test_nothing_in_special_is_jax_s():
     theirs = {name: f for name, f in vars(jax.scipy.special).items() if callable(f) and not name.startswith("_")}
     assert not [name for name, f in theirs.items() if getattr(special, name) is f]

@@ -93,7 +93,7 @@ class Function(ABC):
 
     @property
     def least_swing(self) -> Array:
-        """Over the function, a low estimate of how far this partial swings as the parameters move through a zero of it."""
+        """A low estimate of this partial's amplitude about a zero in the parameters, over the function."""
         sizes = [jnp.minimum(abs(each), 1) for each in (self.x, *(each.value for each in self.parameters))]
         return reduce(operator.mul, sizes) / self.pace ** sum(self.one.orders)
 

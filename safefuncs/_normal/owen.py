@@ -57,12 +57,14 @@ def _owens_t(orders: Orders, h: Array, a: Array) -> Array:
 
         return leibniz(lambda lower: gaussian_nth(lower[0], h, -0.5), of_erf, (in_h - 1,)) * -sqrt(0.125 / pi)
     # The jets count in steps of 1 / unit in h, and of unit in a.
-    unit, lower = jnp.maximum(abs(a), 1), (in_h, in_a - 1)
+    unit, lower = jnp.maximum(abs(a), 1), (max(in_h - 1, 0), in_a - 1)
     width = Jet.of(lower, jnp.where(jnp.isinf(a), jnp.sign(a), a / unit), None, 1.0)
     height = Jet.of(lower, jnp.clip(times(h, unit), -_VANISHES_BY, _VANISHES_BY), 1.0)
     spread = width * width + unit**-2
     exponent = height * height * spread * -0.5
-    result = (exponent.relative_exp(accurate.exp(exponent.value)) / spread).partial() * (0.5 / pi)
+    gaussian = exponent.relative_exp(accurate.exp(exponent.value))
+    # The first derivative in h cancels the denominator, which must be done on paper.
+    result = (gaussian * -height if in_h else gaussian / spread).partial() * (0.5 / pi)
     return per_unit(result, [(unit, in_a + 1 - in_h)] if in_a + 1 >= in_h else [(1 / unit, in_h - in_a - 1)])
 
 

@@ -2,7 +2,8 @@
 
     values at a static degree    the recurrence with no scaling, and again with it where that overflows. Chebyshev's
                                  take the formulas for a doubled angle
-    derivatives                  jets through the recurrence, in the parameters too
+    derivatives                  jets through the recurrence, in the parameters too. Beside an end, the higher ones in
+                                 Jacobi's parameters take the series about it
 
 Outside the range in which a family is orthogonal, the recurrence can be unstable. There its error is tracked, and the
 result is NaN if half the digits are lost.
@@ -16,10 +17,14 @@ from jax import Array
 
 from safefuncs._core import complex_plane as plane
 from safefuncs._core.jet import Jet, Number, Operand, where
+from safefuncs._core.series import ByPrecision
 from safefuncs._core.skipping import when_needed
 from safefuncs._core.tower import Orders, Tower
+from safefuncs._methods.recurrences import recur_jets
 from safefuncs._polynomials.degrees import Degree, choose, is_odd
 from safefuncs._polynomials.ladder import Family, Place, Rung, Scaled, climbed, keeps_digits, unscaled
+
+_END_TERMS = ByPrecision(14, 24)
 
 
 def _fold(x: Array, shifted: bool) -> tuple[Array, Array, Array, Array]:
@@ -91,6 +96,22 @@ def jacobi(near: Array, left: Array, alpha: Jet, beta: Jet, monic: bool = False)
     return rung
 
 
+def _beside_the_end(n: Degree, alpha: Jet, both: Jet, place: Place, like: Array) -> tuple[Array, Jet]:
+    """Where P(x) / P(1) is a short series (DLMF 18.5.7), and that series.
+
+    Its k-th derivative in beta is of the order of (x - 1)^k, which the recurrence would leave as a difference.
+    """
+    close = (
+        place.near & (abs(place.u.value) < 1) & (abs(n * (n + both.value + 1) * place.u.value) < 4 * (alpha.value + 1))
+    )
+
+    def step(k: Number, rest: Jet) -> list[Jet]:
+        return [rest * place.u * (both + (n + 1 + k)) / (alpha + (k + 1)) * ((n - k) / (2 * k + 2)) + 1.0]
+
+    one, terms = Jet.linear(alpha.support, jnp.ones_like(place.u.value)), _END_TERMS(like) + sum(alpha.orders)
+    return close, recur_jets(step, [one], range(terms, -1, -1), like, looped=True)[0]
+
+
 def shifted_jacobi(near: Array, left: Array, p: Jet, q: Jet) -> Family:
     return jacobi(near, left, p - q, q - 1.0, monic=True)
 
@@ -149,7 +170,13 @@ class Classical:
 
         def in_range() -> Array:
             place, start = Place.of(orders, u, slope, near), Scaled.first(Jet.of(orders, jnp.ones_like(u)))
-            return climbed(family, place, start, n, n_max, like).partial(place, n)
+            if self.family not in (jacobi, shifted_jacobi) or sum(orders[:2]) < 2:
+                return climbed(family, place, start, n, n_max, like).partial(place, n)
+            first, second = (Jet.of(orders, args[axis], *[None] * axis, 1.0) for axis in (0, 1))
+            alpha, beta = (first, second) if self.family is jacobi else (first - second, second - 1.0)
+            close, share = _beside_the_end(n, where(left, beta, alpha), alpha + beta, place, like)
+            state = climbed(family, place._replace(u=where(close, place.u * 0.0, place.u)), start, n, n_max, like)
+            return state._replace(value=where(close, state.value * share, state.value)).partial(place, n)
 
         if isinstance(n, int) and not any(orders) and not plane.is_complex(u) and self.family is not shifted_jacobi:
             result = unscaled(family, Jet.of(orders, u), near, n, like)
