@@ -309,7 +309,8 @@ def test_bad_input_is_named_and_leaves_nothing_behind(arguments, error, message)
 
 def test_every_elementwise_function_has_a_definition():
     declared = [DECLARED[f] for f in public_functions().values() if f in DECLARED]
-    assert {each.name for each in declared} == set(DEFINITIONS)
+    stacking = {"legendre_p", "assoc_legendre_p", "sph_legendre_p", "sph_harm_y"}  # each calls one, for each derivative
+    assert {each.name for each in declared} | stacking == set(DEFINITIONS)
 
 
 @pytest.mark.parametrize(

@@ -182,6 +182,6 @@ def ellippiinc(n: ArrayLike, phi: ArrayLike, m: ArrayLike) -> Array:
     Past a pole it is the principal value.
 
     >>> print(f"{ellippiinc(0.5, 1.0, 0.0):.4f}")
-    1.1789
+    1.1788
     """
     return _ellippiinc(n, phi, m)

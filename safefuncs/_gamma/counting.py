@@ -67,7 +67,7 @@ def _perm(orders: Orders, n: Array, k: Array) -> Array:
 def factorial(n: ArrayLike, exact: bool = False) -> Array:
     """Gamma(n + 1) for n >= 0, and 0 for n < 0. As in JAX, `exact=True` is not supported.
 
-    >>> print(factorial(10), f"{jax.grad(factorial)(0.0):.4f}")
+    >>> print(f"{factorial(10):.1f} {jax.grad(factorial)(0.0):.4f}")
     3628800.0 -0.5772
     """
     if exact:

@@ -77,8 +77,8 @@ def solid_harmonics(l_max: int, v: ArrayLike, *, normalize: bool = False) -> Arr
     and a zero vector gives 0 for l > 0, with zero derivatives. `l_max` is at most 128, which takes about a minute
     to compile.
 
-    >>> print(solid_harmonics(1, jnp.array([1.0, 2.0, 3.0])).round(3))
-    [0.282 0.977 1.466 0.489]
+    >>> print(*(f"{y:.3f}" for y in solid_harmonics(1, jnp.array([1.0, 2.0, 3.0]))))
+    0.282 0.977 1.466 0.489
     """
     (v,) = real_arrays("solid_harmonics", v=v)
     if v.shape[-1:] != (3,):
