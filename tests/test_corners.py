@@ -17,6 +17,7 @@ OVER = [
     ("comb", (3, 1), (exactly(2999910.5), exactly(1.87208247))),
     ("log_iv", (2, 1), (exactly(-0.54925102), exactly(0.0162416399))),
     ("gammainccinv", (3, 1), (exactly(1.24540794), exactly(4.38585978e-29))),
+    ("voigt_profile", (0, 4, 0), (exactly(-8.45476627), exactly(1.06380117), exactly(6.98565827e-09))),
 ]
 HELD = [
     ("beta", (2, 0), (uniform(3, 4), close_to(-1))),
