@@ -66,6 +66,10 @@ def test_a_mixed_partial_of_owens_t_at_a_small_h():
     assert_allclose(sf.derivative(sf.derivative(sf.owens_t, 2, 1), 1)(h, a), want, rtol=1e-5)
 
 
+def test_owens_t_of_complex_arrays_is_right_or_nan():
+    assert_allclose(sf.owens_t(np.complex64([0.5, 0.5 + 0.3j]), 0.7), [scipy.special.owens_t(0.5, 0.7), nan], rtol=1e-6)
+
+
 def test_nothing_in_special_is_jax_s():
     theirs = {name: f for name, f in vars(jax.scipy.special).items() if callable(f) and not name.startswith("_")}
     assert not [name for name, f in theirs.items() if getattr(special, name) is f]

@@ -47,6 +47,9 @@ def _value(h: Array, a: Array) -> Array:
 
 @Tower
 def _owens_t(orders: Orders, h: Array, a: Array) -> Array:
+    if jnp.iscomplexobj(h):  # JAX's accepts complex arrays, and is right only where they are real
+        on_the_axis = _owens_t.kernel(orders, h.real, a.real)
+        return jnp.where((h.imag == 0) & (a.imag == 0), on_the_axis, jnp.nan).astype(h.dtype)
     in_h, in_a = orders
     if not any(orders):
         return _value(h, a)
@@ -68,11 +71,11 @@ def _owens_t(orders: Orders, h: Array, a: Array) -> Array:
     return per_unit(result, [(unit, in_a + 1 - in_h)] if in_a + 1 >= in_h else [(1 / unit, in_h - in_a - 1)])
 
 
-@elementwise(_owens_t, highest=16)
+@elementwise(_owens_t, on_complex=True, highest=16)
 def owens_t(h: ArrayLike, a: ArrayLike) -> Array:
     """Owen's T: the integral of exp(-h^2 (1 + x^2) / 2) / (2 pi (1 + x^2)) from 0 to a.
 
-    Its relative error stays small in the tail.
+    Its relative error stays small in the tail. A complex argument off the real axis gives NaN.
 
     >>> print(f"{owens_t(0.0, 1.0):.4f} {owens_t(10.0, 0.5):.4e}")
     0.1250 3.8099e-24
