@@ -49,6 +49,10 @@ def test_whole_numbers_are_exact(x64):
     assert_array_equal(sf.factorial2(np.array([2.5, 302, 1e9])), [nan, inf, inf])
 
 
+def test_complex_factorial():
+    assert_allclose(sf.factorial(np.complex64([1.5 + 1j, -1.5 + 1j])), [scipy.special.gamma(2.5 + 1j), 0], rtol=1e-5)
+
+
 def test_bernoulli_numbers(x64):
     numbers = sf.bernoulli(262)
     assert_array_equal(numbers[:13:6], [1, 1 / 42, -691 / 2730])

@@ -34,6 +34,8 @@ _LAST_FINITE_BERNOULLI = 258
 
 @Tower
 def _factorial(k: int, n: Array) -> Array:
+    if jnp.iscomplexobj(n):
+        return jnp.where(n < 0, 0, gamma_nth(k, n + 1))
     # From 1 on, n + 1 would round.
     result = gamma_nth(k, n + 1) if k else gamma_nth(0, jnp.where(n < 1, n + 1, n)) * jnp.maximum(n, 1)
     return jnp.where(n < 0, 0, result)
@@ -63,9 +65,10 @@ def _perm(orders: Orders, n: Array, k: Array) -> Array:
     return jnp.where((k < 0) | (k > n), 0, result)
 
 
-@elementwise(checks={"exact": static_flag}, highest=32)
+@elementwise(checks={"exact": static_flag}, on_complex=True, highest=32)
 def factorial(n: ArrayLike, exact: bool = False) -> Array:
-    """Gamma(n + 1) for n >= 0, and 0 for n < 0. As in JAX, `exact=True` is not supported.
+    """Gamma(n + 1) for n >= 0, and 0 for n < 0. As in JAX, `exact=True` is not supported,
+    and a complex n is ordered by its real part first.
 
     >>> print(f"{factorial(10):.1f} {jax.grad(factorial)(0.0):.4f}")
     3628800.0 -0.5772
