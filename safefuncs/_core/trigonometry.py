@@ -47,6 +47,11 @@ def within_reach(angle: Array) -> Array:
     return jnp.where(beyond, when_needed(beyond, lambda: jnp.arctan2(jnp.sin(angle), jnp.cos(angle))), angle)
 
 
+def parity(n: Array) -> Array:
+    """(-1)^n, for a whole n given as a float."""
+    return 1 - 2 * abs(n - 2 * jnp.rint(0.5 * n))
+
+
 def sine_nth(k: int, sin: Array, cos: Array) -> Array:
     """The k-th derivative of the sine, given the sine and the cosine."""
     return (sin, cos, -sin, -cos)[k % 4]

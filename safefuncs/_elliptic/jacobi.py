@@ -21,6 +21,7 @@ from safefuncs._core.elementwise import elementwise
 from safefuncs._core.jet import Jet, Number, where
 from safefuncs._core.series import ByPrecision, Maclaurin
 from safefuncs._core.tower import Orders, Tower
+from safefuncs._core.trigonometry import parity
 from safefuncs._elliptic.complete import first_kind_nth
 from safefuncs._methods.polynomials import Polynomial, derivatives, variables
 from safefuncs._methods.recurrences import recur_jets
@@ -74,20 +75,17 @@ def _ellipj(orders: Orders, u: Array, m: Array) -> tuple[Array, ...]:
     reach = log(float(info.max)) - 1  # at m = 1, cn and dn have underflowed here
     beyond = abs(rest.value) > reach
     sn, cn, dn = _within_a_quarter_period(rest.with_value(jnp.clip(rest.value, -reach, reach)), 1.0 - parameter)
+    sign = parity(turns)
+    signed = sn * sign, cn * sign, dn, parameter
     if in_u:
-        amplitude = _evaluated(_IN_U[2](in_u - 1), sn * _parity(turns), cn * _parity(turns), dn, parameter).partial()
+        amplitude = _evaluated(_IN_U[2](in_u - 1), *signed).partial()
     elif k:
         amplitude = (cn.as_complex() + sn * 1j).log(0j).partial().imag
     else:
         amplitude = plane.phase(plane.complex_of(cn.value, sn.value)) + pi * turns
-    signed = sn * _parity(turns), cn * _parity(turns), dn, parameter
     results = [*(_evaluated(nth(in_u), *signed).partial() for nth in _IN_U), amplitude]
     lost = (abs(turns) * float(info.eps) > 1 / 128) | ~(m <= 1) | (beyond & (k > 0))
     return tuple(jnp.where(lost, jnp.nan, result) for result in results)
-
-
-def _parity(turns: Array) -> Array:
-    return 1 - 2 * abs(turns - 2 * jnp.rint(0.5 * turns))
 
 
 @elementwise(_ellipj, results=4, highest=8)

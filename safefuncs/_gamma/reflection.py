@@ -18,7 +18,7 @@ from jax import Array
 from safefuncs._core.double_word import rounded, two_sum
 from safefuncs._core.logarithms import log1p, log_any
 from safefuncs._core.series import horner
-from safefuncs._core.trigonometry import sin_cos_pi, sine_nth
+from safefuncs._core.trigonometry import parity, sin_cos_pi, sine_nth
 from safefuncs._gamma.differences import divided_difference, gammaln_difference
 from safefuncs._gamma.hurwitz import cot_derivative
 from safefuncs._gamma.polygamma import gammaln_nth_positive
@@ -28,7 +28,7 @@ def sin_cos_pi_of_sum(a: Array, b: Array) -> tuple[Array, Array]:
     """sin and cos of pi (a + b), without rounding the sum."""
     total, error = two_sum(a, b)
     nearest = jnp.rint(total)
-    sign = 1 - 2 * abs(nearest - 2 * jnp.rint(0.5 * nearest))
+    sign = parity(nearest)
     sin, cos = sin_cos_pi(rounded(total - nearest) + error)
     return sign * sin, sign * cos
 

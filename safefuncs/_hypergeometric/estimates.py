@@ -13,7 +13,7 @@ from safefuncs._core.chain_rule import total
 from safefuncs._core.complex_plane import is_complex, larger_part, stretched
 from safefuncs._core.double_word import minus_product, split_constant
 from safefuncs._core.exponentials import binary_exponent, power_of_two
-from safefuncs._core.jet import Jet, Operand, largest, row, stacked, where
+from safefuncs._core.jet import Jet, Operand, largest, row, where
 from safefuncs._core.trigonometry import sin_cos_pi, sine_nth
 from safefuncs._gamma.differences import signed_gammaln_difference
 from safefuncs._gamma.polygamma import gammaln_nth_positive
@@ -125,7 +125,7 @@ def sine_over_pi(z: Parameter, quarter_turns: int = 0) -> Jet:
 def reciprocal_gammas(args: Sequence[Parameter], reflected: Sequence[Array] | None = None) -> list[Weight]:
     """1 / Gamma of each. Below 1/2, or where `reflected`, the factor is the sine that holds the zeros (DLMF 5.5.3)."""
     like = total([jnp.zeros_like(arg.value) for arg in args])
-    z = Parameter(stacked([arg.jet for arg in args], like), jnp.stack([arg.low + like for arg in args]))
+    z = Parameter.stacked(args, like)
     mirror = z.value < 0.5 if reflected is None else jnp.stack([each | (like != 0) for each in reflected])
     logarithm = where(mirror, 1.0 - z.jet, z.jet).apply(gammaln_nth_positive)
     factor, exponent = where(mirror, sine_over_pi(z), 1.0), where(mirror, logarithm, -logarithm)

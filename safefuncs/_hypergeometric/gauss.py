@@ -26,7 +26,7 @@ from safefuncs._core.tower import Orders, Wanted
 from safefuncs._gamma.gamma_function import gammasgn
 from safefuncs._hypergeometric import shortcuts, walk
 from safefuncs._hypergeometric.estimates import Estimate, Weight
-from safefuncs._hypergeometric.paired import paired
+from safefuncs._hypergeometric.paired import LOG_OF_ZERO, paired
 from safefuncs._hypergeometric.parameters import Parameter
 from safefuncs._hypergeometric.portfolio import Attempt, Function, HypergeometricTower, at_poles, partials
 from safefuncs._hypergeometric.series import series
@@ -36,7 +36,6 @@ _POLYNOMIAL, _SHORT, _LONG, _LOWERING, _STROLLING, _WALKING = range(6)
 _FIRST_CHOICE, _SECOND_CHOICE, _AS_IT_STANDS = range(3)
 _MOST_TERMS = 1 << 12
 _STROLL_BELOW = 32.0  # the pace at which a walk is cheaper than a long series
-_LOG_OF_ZERO = -1e9
 
 
 class _Form(NamedTuple):
@@ -123,8 +122,8 @@ class Gauss(Function):
     def _log_gap(self) -> Array:
         x = self.x
         if plane.is_complex(x):
-            return jnp.where(x == 1, _LOG_OF_ZERO, plane.log1p(-x))
-        return jnp.where(x == 1, _LOG_OF_ZERO, plane.log1p(jnp.where(x > 1, x - 2, -x)))
+            return jnp.where(x == 1, LOG_OF_ZERO, plane.log1p(-x))
+        return jnp.where(x == 1, LOG_OF_ZERO, plane.log1p(jnp.where(x > 1, x - 2, -x)))
 
     def _paces(self) -> tuple[Array, Array]:
         """The slopes of log(x) and of log(1 - x)."""

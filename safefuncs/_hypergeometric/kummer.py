@@ -14,7 +14,7 @@ from jax import Array
 from jax.typing import ArrayLike
 
 from safefuncs._core.elementwise import elementwise
-from safefuncs._core.jet import Jet, stacked
+from safefuncs._core.jet import Jet
 from safefuncs._core.logarithms import log_positive
 from safefuncs._core.series import ByPrecision
 from safefuncs._core.tower import Orders, Wanted
@@ -87,11 +87,7 @@ class Kummer(Function):
     def _by_asymptotics(self, _: Attempt, active: Array) -> Estimate:
         (a, b), z, left = self.parameters, abs(self.x), self.x < 0
         a, rest, like = (b - a).where(left, a), a.where(left, b - a), jnp.zeros_like(z)
-
-        def both(first: Parameter, second: Parameter) -> Parameter:
-            return Parameter(stacked([first.jet, second.jet], like), jnp.stack([first.low + like, second.low + like]))
-
-        uppers = both(rest, a), both(1.0 - a, 1.0 - rest)
+        uppers = Parameter.stacked([rest, a], like), Parameter.stacked([1.0 - a, 1.0 - rest], like)
         sums = series(uppers, None, jnp.stack([1 / z, -1 / z]), jnp.stack([active] * 2), _MOST_ASYMPTOTIC_TERMS)
         sums, (of_a, of_rest, of_b), log_z = sums.paced(-1.0), reciprocal_gammas([a, rest, b]), log_positive(z)
         rise, fall = jnp.where(left, 0, z), jnp.where(left, -z, 0)

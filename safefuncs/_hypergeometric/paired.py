@@ -32,6 +32,7 @@ from safefuncs._hypergeometric.series import geometric, ratio_bound, summed, wit
 from safefuncs._methods.recurrences import jet_sum, recur_states
 
 MOST_TERMS = 1 << 12
+LOG_OF_ZERO = -1e9  # stands for log(t) at t = 0, where an infinity would turn the jets into NaN
 _NODES = ByPrecision(7, 14)
 
 
@@ -135,7 +136,7 @@ def paired(
         bounds = (ratio_bound([start.value + shift for start in starts], 0.5 + m, abs(t), j) for shift in (-0.5, 0.5))
         return geometric(jnp.maximum(*bounds) * ((j + 1) / (j + 0.5))) * (1 + size.value * (t != 0))
 
-    pairs = summed(step, [pair * product, later * product], rest, active, MOST_TERMS).sum
+    pairs = summed(step, [pair * product, later * product], rest, active, MOST_TERMS)
     pairs = pairs._replace(error=pairs.error + abs(pairs.value) * jnp.sqrt(m), exponent=pairs.exponent + exponent)
     zeros = reduce(operator.mul, [Weight.of(end.factor) for end in ends])
     smooth = reduce(operator.mul, [Weight(e.jet.constant(1.0), end.exponent, end.size) for end in ends])

@@ -1,12 +1,13 @@
 """Parameters in two floats. A difference such as c - a may be beside a pole of Gamma, where its rounding would show."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import jax.numpy as jnp
 from jax import Array
 
 from safefuncs._core.double_word import rounded, two_sum
-from safefuncs._core.jet import Jet, Number, where
+from safefuncs._core.jet import Jet, Number, stacked, where
 
 
 @dataclass(frozen=True)
@@ -17,6 +18,13 @@ class Parameter:
     @classmethod
     def of(cls, jet: Jet) -> "Parameter":
         return cls(jet, jnp.zeros_like(jet.value))
+
+    @classmethod
+    def stacked(cls, parameters: Sequence["Parameter"], like: Array) -> "Parameter":
+        """Along a new first axis. `like` is 0, in the shape of each."""
+        return cls(
+            stacked([each.jet for each in parameters], like), jnp.stack([each.low + like for each in parameters])
+        )
 
     @property
     def value(self) -> Array:

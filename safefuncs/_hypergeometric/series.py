@@ -26,14 +26,14 @@ Step = Callable[[Array, Sequence[Jet]], tuple[Jet, Jet, Jet, Sequence[Jet]]]
 _TERMS_BETWEEN_CHECKS = ByPrecision(4, 8)
 
 
-class Summed(NamedTuple):
+class _Summing(NamedTuple):
     sum: Estimate
     carried: Sequence[Jet]
     carried_exponent: Array
     live: Array
 
 
-def summed(step: Step, start: Sequence[Jet], rest: Callable[[Array], Array], active: Array, most: int) -> Summed:
+def summed(step: Step, start: Sequence[Jet], rest: Callable[[Array], Array], active: Array, most: int) -> Estimate:
     """The sum where it is `active`. Its error is infinite if `most` terms do not suffice.
 
     `rest(k)` bounds the terms from k on, in units of the carried jets. It is NaN where the series is given up.
@@ -42,7 +42,7 @@ def summed(step: Step, start: Sequence[Jet], rest: Callable[[Array], Array], act
     support, eps = start[0].support, float(jnp.finfo(like.dtype).eps)
     width = _TERMS_BETWEEN_CHECKS(like) if len(support) == 1 and not is_complex(start[0].value) else 1
 
-    def block(n: Array, state: Summed) -> Summed:
+    def block(n: Array, state: _Summing) -> _Summing:
         carried, count = state.carried, (n + 1) * width
         value = slope = size = Jet(support, {})
         for i in range(width):
@@ -57,7 +57,7 @@ def summed(step: Step, start: Sequence[Jet], rest: Callable[[Array], Array], act
         lost = state.live & ~ended & (jnp.isnan(bound) | ~(reach < jnp.inf) | (count >= most))
         live, shift = state.live & ~ended & ~lost, binary_exponent(reach)
         total = Estimate(old.value * kept + value * new, old.slope * kept + slope * new, error, top)
-        return Summed(
+        return _Summing(
             total.valid(~lost),
             [where(live, jet * power_of_two(-shift), 0.0) for jet in carried],
             state.carried_exponent + jnp.where(live, shift, 0),
@@ -65,8 +65,8 @@ def summed(step: Step, start: Sequence[Jet], rest: Callable[[Array], Array], act
         )
 
     zero = start[0] * 0.0
-    first = Summed(Estimate(zero, zero, abs(zero), like), [where(active, jet, 0.0) for jet in start], like, active)
-    return recur_states(block, first, -(-most // width), like, lambda state: state.live)
+    first = _Summing(Estimate(zero, zero, abs(zero), like), [where(active, jet, 0.0) for jet in start], like, active)
+    return recur_states(block, first, -(-most // width), like, lambda state: state.live).sum
 
 
 def with_drift(total: Estimate) -> Estimate:
@@ -121,7 +121,7 @@ def series_tail(uppers: Sequence[Parameter], lower: Parameter | None, x: Array, 
             return bound
         return jnp.where(k * size > 2 + size * (abs(values[0]) + abs(values[1])), jnp.nan, bound)
 
-    return with_drift(summed(step, ratios(0.0), rest, active, most).sum)
+    return with_drift(summed(step, ratios(0.0), rest, active, most))
 
 
 def series(uppers: Sequence[Parameter], lower: Parameter | None, x: Array, active: Array, most: int) -> Estimate:

@@ -20,7 +20,7 @@ from safefuncs._core.tower import Orders, Wanted
 from safefuncs._gamma.gamma_function import gammasgn
 from safefuncs._hypergeometric import shortcuts, walk
 from safefuncs._hypergeometric.estimates import Estimate, Weight
-from safefuncs._hypergeometric.paired import paired
+from safefuncs._hypergeometric.paired import LOG_OF_ZERO, paired
 from safefuncs._hypergeometric.parameters import Parameter
 from safefuncs._hypergeometric.portfolio import Attempt, Function, HypergeometricTower, Point, partials
 from safefuncs._hypergeometric.series import series
@@ -30,7 +30,6 @@ _ALONE, _WALKING, _LOWERING = range(3)
 _NEAR, _FAR = range(2)
 _MOST_TERMS = 1 << 12
 _ASYMPTOTIC_FROM = ByPrecision(22.0, 44.0)
-_LOG_OF_ZERO = -1e9
 
 
 class Tricomi(Function):
@@ -105,7 +104,7 @@ class Tricomi(Function):
 
     def _by_pairs(self, attempt: Attempt, active: Array) -> Estimate:
         a, b, power = self._form(attempt)
-        log_x = jnp.where(self.x == 0, _LOG_OF_ZERO, log_positive(self.x))
+        log_x = jnp.where(self.x == 0, LOG_OF_ZERO, log_positive(self.x))
         return paired([a], 1.0 - b, self.x, log_x, active).times(Weight.power(power, log_x))
 
 

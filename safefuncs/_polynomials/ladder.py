@@ -65,8 +65,8 @@ class Scaled(NamedTuple):
     exponent: Number
 
     @classmethod
-    def first(cls, value: Jet, exponent: Number = 0.0) -> "Scaled":
-        return cls(value, Jet.linear(value.support, jnp.zeros_like(value.value)), exponent)
+    def first(cls, value: Jet) -> "Scaled":
+        return cls(value, Jet.linear(value.support, jnp.zeros_like(value.value)), 0.0)
 
     def normalised(self) -> "Scaled":
         shift = binary_exponent(largest(self.value, self.other))
