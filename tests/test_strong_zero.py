@@ -33,7 +33,7 @@ def test_a_factor_that_is_zero_keeps_its_derivative(modes):
     assert modes[0](modes[1](modes[2](cube)))(0.0) == 6
 
 
-@pytest.mark.parametrize("shapes", [((), (2, 3)), ((3,), (2, 3)), ((2, 1), (1, 3)), ((2, 3), (2, 3))])
+@pytest.mark.parametrize("shapes", [((), (2, 3)), ((3,), (2, 3)), ((2, 1), (1, 3)), ((1, 3), (2, 3)), ((2, 3), (2, 3))])
 def test_broadcasts_and_batches_like_multiplication(shapes):
     x, y = (jnp.arange(1.0, 1 + np.prod(shape)).reshape(shape) for shape in shapes)
 

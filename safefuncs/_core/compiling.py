@@ -3,9 +3,11 @@
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import wraps
-from typing import Any
+from typing import Any, TypeVar, cast
 
 import jax
+
+F = TypeVar("F", bound=Callable[..., Any])
 
 _UPGRADES = ("jax_remat3", "jax_scan3", "jax_custom_jvp3", "jax_custom_vjp3")
 
@@ -20,6 +22,17 @@ def always_jit(function: Callable[..., Any], **options: Any) -> Callable[..., An
             return jitted(*args, **kwargs)
 
     return call
+
+
+def inlined(kernel: F) -> F:
+    """Traced twice as fast, without the `jit` that `jnp` puts around each operation. It would unroll a loop."""
+
+    @wraps(kernel)
+    def call(*args: Any, **kwargs: Any) -> Any:
+        with jax.disable_jit():
+            return kernel(*args, **kwargs)
+
+    return cast(F, call)
 
 
 @contextmanager
