@@ -15,6 +15,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import safefuncs as sf
 from safefuncs._reductions.log_sums import scipy_log_softmax, scipy_softmax
+from safefuncs._reductions.rows import row_kernel
 
 jit = partial(jax.jit, compiler_options={"xla_backend_optimization_level": 0})
 close = partial(assert_allclose, rtol=2e-5)
@@ -233,6 +234,27 @@ def test_normalize(width):
     x = padded([[3e38, -3e38], [3e-37, 4e-37], [0, 0], [inf, -inf], [3e38, inf], [inf, nan]], width, 0)
     half = sqrt(0.5)
     close(jit(sf.normalize)(x)[:, :2], [[half, -half], [0.6, 0.8], [0, 0], [half, -half], [0, 1], [nan, nan]])
+
+
+@widths
+def test_a_small_element_beside_one_whose_square_overflows(width):
+    x = padded([[1e20, 1e-8], [-3e38, 6.0]], width, 0)
+    close(jit(sf.normalize)(x)[:, :2], [[1, 1e-28], [-1, 2e-38]])
+    close(value_and_slopes(sf.norm, x)[1][:, :2], [[1, 1e-28], [-1, 2e-38]])
+
+
+def test_a_row_kernel_is_traced_only_if_its_result_is_used():
+    traced = []
+
+    @row_kernel(True)
+    def row_sums(axes, x):
+        traced.append(x.shape)
+        return x.sum(axes, keepdims=True)
+
+    assert_array_equal(jit(lambda x: (row_sums((1,), x), x)[1])(CUBE), CUBE)
+    assert not traced
+    close(jit(vmap(partial(row_sums, (0,)), 2))(CUBE), CUBE.sum(0).T[:, None], atol=1e-6)
+    assert traced == [(3, 4)]
 
 
 @pytest.mark.parametrize("repeats", [1, 2048])

@@ -15,6 +15,7 @@ from jax.typing import ArrayLike
 
 from safefuncs._core.arguments import boolean_as_integer
 from safefuncs._core.chain_rule import bell_polynomials, total
+from safefuncs._core.compiling import inlined
 from safefuncs._core.elementwise import DECLARED, elementwise
 from safefuncs._core.strong_zero import times
 from safefuncs._core.tower import Orders, Tower
@@ -60,6 +61,7 @@ def _cubic_nth(k: int, x: Array) -> Array:
 
 
 @Tower
+@inlined
 def _gelu(orders: Orders, x: Array, approximate: bool) -> Array:
     if orders[0] == 1 and approximate:
         x = jnp.clip(x, -_SATURATES, _SATURATES)

@@ -25,8 +25,8 @@ def aligned(args: Sequence[Array], axes: Sequence[int | None]) -> list[Array]:
 class Batched:
     """`jax.vmap` of a function, which can be a primitive's parameter because it compares by value."""
 
-    function: Callable[..., Array]
+    function: Callable[..., Any]
     axes: tuple[int | None, ...]
 
-    def __call__(self, *args: Any) -> Array:
+    def __call__(self, *args: Any) -> Any:
         return jax.vmap(self.function, self.axes)(*args)

@@ -8,12 +8,12 @@ from fractions import Fraction
 from math import factorial, log
 from typing import NamedTuple
 
-import jax
 import jax.numpy as jnp
 from jax import Array
 
 from safefuncs._core import accurate
 from safefuncs._core.bits import binade, from_bits, mantissa, normalised_bits, to_bits
+from safefuncs._core.compiling import always_jit, inlined
 from safefuncs._core.double_word import rounded
 from safefuncs._core.factors import times_each
 from safefuncs._core.kernel_tables import EXPM1_TAIL
@@ -64,7 +64,8 @@ def _assemble(field: Array, change: Array) -> tuple[Array, Array]:
     return scale * change + scale, scale * change + rounded(scale - 1)
 
 
-@jax.jit  # a kernel may ask several times, and it is then traced once
+@always_jit  # a kernel may ask several times, and it is then traced once
+@inlined
 def exp_and_expm1_negative(t: Array) -> tuple[Array, Array]:
     """exp(t) and exp(t) - 1, for t <= 0."""
     return _assemble(*_reduce(t))

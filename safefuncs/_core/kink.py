@@ -23,6 +23,7 @@ from jax.extend.core import Primitive
 from jax.interpreters import ad, batching, mlir
 
 from safefuncs._core.batching import Batched, batch_first
+from safefuncs._core.compiling import inlined
 from safefuncs._core.rules import jvp_in, keep_rules, nonzero
 from safefuncs._core.strong_zero import times
 
@@ -57,6 +58,7 @@ def _kinked(axes: Axes, length: Length | None, again: bool, r: Array, parts: Par
 
 
 @_kinked.defjvp
+@inlined
 def _kinked_rule(
     axes: Axes, length: Length | None, again: bool, args: Sequence[Any], tangents: Sequence[Any]
 ) -> tuple[Array, Array]:
@@ -71,6 +73,7 @@ def _kinked_rule(
     return r, lax.optimization_barrier(dr) if axes else dr
 
 
+@inlined
 def _at_kink(t: Array, r: Array) -> Array:
     """t where r is 0. It also broadcasts t, over array and mesh axes, so that the primitives never have to."""
     return jnp.where(r == 0, t, 0)
@@ -92,14 +95,17 @@ def _ratio(r: Array, a: Array, b: Array) -> Array:
     return jnp.where(defined, a, 0) / jnp.where(defined, b, 1)
 
 
+@inlined
 def _turn(r: Array, dc: Array, dx: Array, dr: Array) -> Array:
     return times(_ratio(r, jnp.where(jnp.isnan(dc), 0, dc), dr), dx)
 
 
+@inlined
 def _kink(t: Array, x: Array, r: Array, *, transposed: bool, euclidean: bool) -> Array:
     return jnp.where(jnp.isinf(t), t, 0) if transposed else jnp.zeros_like(t)
 
 
+@inlined
 def _kink_jvp(args: Sequence[Array], tangents: Sequence[Any], **params: bool) -> tuple[Array, Array]:
     (t, x, r), (dt, dx, dr) = args, map(ad.instantiate_zeros, tangents)
     moves = not isinstance(tangents[2], ad.Zero)

@@ -37,6 +37,11 @@ class Ruled(Generic[R]):
         self._function.defjvp(jvp, symbolic_zeros=symbolic_zeros)
         return change
 
+    def joint_rule(self, jvp: F) -> F:
+        """A `rule` that finds the result too, as `jvp(*static, args, tangents)`."""
+        self._function.defjvp(jvp)
+        return jvp
+
     def sparse_rule(self, change: F) -> F:
         """A `rule` whose tangents may be symbolic zeros, which `nonzero` leaves out."""
         return self.rule(change, symbolic_zeros=True)

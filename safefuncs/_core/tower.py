@@ -12,6 +12,7 @@ import numpy as np
 from jax import Array, lax
 
 from safefuncs._core.blocks import in_blocks
+from safefuncs._core.compiling import inlined
 from safefuncs._core.rules import keep_rules, nonzero
 from safefuncs._core.strong_zero import times
 
@@ -187,6 +188,7 @@ def _is_static(arg: Any) -> bool:
     return arg is None or type(arg) in (int, bool, str)
 
 
+@inlined
 def _broadcast(result: Array, args: Sequence[Array]) -> Array:
     """Give a result that ignores some argument the shape and sharding of the rest, and their mapped axes too.
 

@@ -11,6 +11,7 @@ from jax import Array
 from jax.typing import ArrayLike
 
 from safefuncs._core import accurate, complex_plane
+from safefuncs._core.compiling import inlined
 from safefuncs._core.elementwise import elementwise
 from safefuncs._core.exponentials import exp_and_expm1_negative, scaled_exp, times_power_of_two
 from safefuncs._core.factors import binary_form, times_constant
@@ -20,10 +21,11 @@ from safefuncs._methods.polynomials import derivatives, variables
 from safefuncs._methods.split_exponentials import times_exp
 
 _HIGHEST_FORM = 4  # beyond this its terms cancel
-_T, _S = variables(2)
-_tanh_form = derivatives(_T, _S, -2 * _T * _S)
+_T, _S = variables(2)  # 2 tanh(x) and sech(x)^2
+_doubled_form = derivatives(_T, 2 * _S, -1 * _T * _S)
 
 
+@inlined
 def tanh_nth(k: int, x: Array) -> Array:
     if k == 0:
         return accurate.tanh(x)
@@ -31,8 +33,9 @@ def tanh_nth(k: int, x: Array) -> Array:
         return times_constant(logistic_nth(k, 2 * x), 2 ** (k + 1))
     decay, change = exp_and_expm1_negative(-2 * abs(x))
     # XLA stores a quotient, so these two serve every order, and it would repeat a product's work in each use.
-    t, s = jnp.where(x < 0, change, -change) / (1 + decay), 4 * decay / jnp.square(1 + decay)
-    form = binary_form(_tanh_form(k).coefficients((k + 1) % 2)[::2], t * t, s)
+    mean = 0.5 + 0.5 * decay
+    t, s = jnp.copysign(change, x) / mean, decay / jnp.square(mean)
+    form = binary_form([c / 2 for c in _doubled_form(k).coefficients((k + 1) % 2)[::2]], t * t, s)
     return form * (s if k % 2 else s * t)
 
 

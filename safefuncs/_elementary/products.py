@@ -4,6 +4,7 @@ import jax.numpy as jnp
 from jax import Array
 from jax.typing import ArrayLike
 
+from safefuncs._core.compiling import inlined
 from safefuncs._core.elementwise import elementwise
 from safefuncs._core.factors import times_each
 from safefuncs._core.strong_zero import times_right_zero
@@ -24,6 +25,7 @@ def multiply_no_nan(x: ArrayLike, y: ArrayLike) -> Array:
 
 
 @Tower
+@inlined
 def _quotient(orders: Orders, x: Array, y: Array) -> Array:
     in_x, in_y = orders
     numerator = jnp.where(jnp.isnan(x), x, float(in_x == 1)) if in_x else x

@@ -17,6 +17,7 @@ from jax import Array
 from jax.typing import ArrayLike
 
 from safefuncs._core.arguments import boolean_as_integer
+from safefuncs._core.compiling import inlined
 from safefuncs._core.double_word import rounded
 from safefuncs._core.elementwise import DECLARED, elementwise
 from safefuncs._core.factors import times_constant
@@ -42,6 +43,7 @@ def _log_sigmoid(k: int, x: Array) -> Array:
 
 
 @Tower
+@inlined
 def _silu(k: int, x: Array) -> Array:
     if k:
         finite = jnp.where(jnp.isinf(x), 0, x)

@@ -20,16 +20,26 @@ import jax.numpy as jnp
 from jax import Array, lax
 
 from safefuncs._core import accurate
+from safefuncs._core.compiling import inlined
 from safefuncs._core.double_word import rounded
 from safefuncs._core.elementwise import STAND_IN
 from safefuncs._core.exponentials import exp_and_expm1_negative, expm1
-from safefuncs._core.logarithms import log1p, log1p_near, log_any, log_positive
+from safefuncs._core.logarithms import log1p, log_any, log_positive
 from safefuncs._core.rules import Ruled, recomputed
 from safefuncs._core.strong_zero import times
 from safefuncs._core.tower import Tower
 from safefuncs._methods.logistic import logistic_nth
 from safefuncs._reductions.axes import Axes
-from safefuncs._reductions.rows import combined_with, is_pair, largest, linear_total, repaired, total
+from safefuncs._reductions.rows import (
+    combined_with,
+    is_pair,
+    largest,
+    linear_total,
+    repaired,
+    row_kernel,
+    stored,
+    total,
+)
 from safefuncs._reductions.tangents import dominant_from_others, dot
 
 _LEADS = -0.3  # a log probability that at most one element of a row can exceed
@@ -45,6 +55,7 @@ def _is_inf(x: Array) -> Array:
     return jnp.where(jnp.isnan(x), x, (x == jnp.inf).astype(x.dtype))
 
 
+@inlined
 def is_present(x: Array) -> Array:
     """0 for -inf, NaN for NaN, and otherwise 1."""
     return 1 - _is_inf(-x)
@@ -59,18 +70,23 @@ def _log_of_sum(peak: Array, x: Array, axes: Axes, wanted: Array | bool = True) 
     if STAND_IN.value:  # mpmath needs no repair, and cannot run the kernel of the logarithm
         return jnp.log(total(jnp.exp(below(_no_lower_than_finite(peak), x)), axes))
 
+    def terms() -> Array:
+        return accurate.bare_exp(x - _no_lower_than_finite(peak))
+
     def without_the_peak() -> Array:
         # The other terms are below 1/2, so the cap zeroes the peak's alone. Unlike a test for x == peak, it
         # survives XLA recomputing x with other roundings, and unlike `where`, it fuses into a CPU reduction.
         cap = jnp.maximum(rounded(peak - 0.125) - x, 0)
-        return log1p_near(total(jnp.minimum(accurate.bare_exp(x - peak), cap), axes))
+        return total(jnp.minimum(terms(), cap), axes)
 
-    scaled = total(accurate.bare_exp(x - _no_lower_than_finite(peak)), axes)
+    scaled = total(terms(), axes)
     scaled = repaired(scaled, peak == jnp.inf, lambda: total(_is_inf(x), axes), x, axes)
-    return repaired(log_any(scaled), (scaled < 1.125) & jnp.isfinite(peak) & wanted, without_the_peak, x, axes)
+    rest = repaired(scaled - 1, (scaled < 1.125) & jnp.isfinite(peak) & wanted, without_the_peak, x, axes)
+    return log1p(rest)
 
 
 @partial(Ruled, static=1)
+@row_kernel(False)
 def softmax_along(axes: Axes, x: Array) -> Array:
     # Halving leaves room for inf to become a finite number far above the rest. Beside a reduction, JAX 0.10's
     # minimum would pass over a NaN. The rest has no constant, which a CPU's fused reduction would read from memory.
@@ -110,10 +126,11 @@ def _softmax_change(axes: Axes, p: Array, args: tuple[Array], tangents: tuple[Ar
 
 
 @partial(Ruled, static=1)
+@row_kernel(True)
 def logsumexp_along(axes: Axes, x: Array) -> Array:
     """The axes are kept."""
     peak = largest(x, axes)
-    return peak + _log_of_sum(peak, x, axes, wanted=abs(peak) < 1)
+    return stored(peak + _log_of_sum(peak, x, axes, wanted=abs(peak) < 1))
 
 
 @logsumexp_along.rule
@@ -122,13 +139,15 @@ def _logsumexp_change(axes: Axes, _: Array, args: tuple[Array], tangents: tuple[
 
 
 @partial(Ruled, static=1)
+@row_kernel(False)
 def log_softmax_along(axes: Axes, x: Array) -> Array:
     peak = largest(x, axes)
-    log_of_sum = _log_of_sum(peak, x, axes)
+    log_of_sum = stored(_log_of_sum(peak, x, axes))
     return below(peak, x) - jnp.where(log_of_sum == -jnp.inf, jnp.inf, log_of_sum)
 
 
 @Tower
+@inlined
 def _probability_less_lead(k: int, log_p: Array) -> Array:
     """p, less 1 if it leads its row."""
     p, p_less_one = exp_and_expm1_negative(log_p)
@@ -141,6 +160,7 @@ def _log_softmax_change(axes: Axes, log_p: Array, args: tuple[Array], tangents: 
         return times(_lead_change(axes, log_p, args, tangents), jnp.flip(softmax_along(axes, *args), axes))
 
     @recomputed
+    @inlined
     def change_of(log_p: Array, tangent: Array) -> Array:
         # In this order the large parts cancel before the small one joins, in either mode.
         small = dot(tangent, _probability_less_lead(log_p), axes)

@@ -21,7 +21,7 @@ from safefuncs._elementary.products import divide_no_nan
 from safefuncs._reductions.axes import Axes
 from safefuncs._reductions.exponentials import below
 from safefuncs._reductions.halves import standardised_by_halves
-from safefuncs._reductions.rows import count, first, is_short, largest, repaired, total
+from safefuncs._reductions.rows import count, first, folded, is_short, largest, repaired, row_kernel, stored, total
 from safefuncs._reductions.tangents import dominant_from_others, dot
 from safefuncs._reductions.where import kept
 
@@ -62,22 +62,27 @@ def _direction(scaled: Array, squares: Array) -> Array:
 
 
 def _euclidean(x: Array, axes: Axes) -> Polar:
-    squares = total(x * x, axes)
-    scale = _rescaling(squares)
-    # An infinite element counts as a square that dwarfs all finite ones, so that the sum counts them.
-    cap = _sixteenths(13, x)
-    needed = (scale != 1) & ~jnp.isnan(squares)
+    short, dwarfing = is_short(x, axes), _sixteenths(13, x)
+    summed = partial(folded, jnp.add, axes=axes) if short else partial(total, axes=axes)
+    squares = summed(x * x)
+    scale = stored(_rescaling(squares)) if short else _rescaling(squares)
+    shrunk, ones = scale < 1, jnp.ones_like(scale)
 
-    def rescaled() -> Array:  # without `rounded`, XLA squares the scale alone when x is a constant
-        return total(jnp.minimum(jnp.square(rounded(x * scale)), cap), axes)
+    def rescaled() -> Array:
+        # An infinite element counts as a square that dwarfs all finite ones, so that the sum counts them.
+        # Without `rounded`, XLA squares the scale alone when x is a constant.
+        return summed(jnp.minimum(jnp.square(rounded(x * scale)), jnp.where(shrunk, dwarfing, jnp.inf * ones)))
 
-    squares = repaired(squares, needed, rescaled, x, axes)
-    infinite = needed & (squares >= cap)
-    root, factor = rounded(jnp.sqrt(squares)), jnp.where(infinite, 0, scale)
-    scaled = jnp.where(jnp.isinf(x), jnp.clip(x, -(cap**0.5), cap**0.5), x * factor)
-    direction = scaled / jnp.where(root == 0, 1, root)
+    squares = rescaled() if short else repaired(squares, (scale != 1) & ~jnp.isnan(squares), rescaled, x, axes)
+    root = rounded(jnp.sqrt(squares))
+    infinite = shrunk & (root >= dwarfing**0.5)
+    factor = jnp.where(infinite, 0, scale)
+    # The root takes back most of a shrinking, which would make a small element underflow.
+    lift = jnp.where(shrunk & ~infinite, _sixteenths(9, x), ones)
+    top = jnp.where(jnp.isinf(x), jnp.clip(x, -(dwarfing**0.5), dwarfing**0.5), x * (factor * lift))
+    direction = top / jnp.where(root == 0, 1, root * lift)
     # Fused with its use, a short row's direction is too long a body for a CPU to vectorise.
-    return root / factor, lax.optimization_barrier(direction) if is_short(x, axes) else direction
+    return root / factor, lax.optimization_barrier(direction) if short else direction
 
 
 def _general(x: Array, axes: Axes, p: float) -> Polar:
@@ -111,16 +116,32 @@ def _turn(tangent: Array, direction: Array, slope: Array, length: Array, axes: A
 
 
 @partial(Ruled, static=2)
+@row_kernel(True, False)
 def polar(axes: Axes, p: float, x: Array) -> Polar:
     """The p-norm of x for a finite, non-zero p, and x over it."""
     return _euclidean(x, axes) if p == 2 else _general(x, axes, p)
 
 
+def _slope(p: float, direction: Array) -> Array:
+    return direction if p == 2 else size_power(p).partial((1,), direction) * (1 / p)
+
+
 @polar.rule
 def _polar_change(axes: Axes, p: float, result: Polar, _: tuple[Array], tangents: tuple[Array]) -> Polar:
-    length, direction = result
-    slope = direction if p == 2 else size_power(p).partial((1,), direction) * (1 / p)
+    (length, direction), slope = result, _slope(p, result[1])
     return dot(*tangents, slope, axes), _turn(*tangents, direction, slope, length, axes)
+
+
+@partial(Ruled, static=2)
+def length_along(axes: Axes, p: float, x: Array) -> Array:
+    """The first result of `polar`. Its gradient does not trace the turn of the direction."""
+    return polar(axes, p, x)[0]
+
+
+@length_along.joint_rule
+def _length_and_change(axes: Axes, p: float, args: tuple[Array], tangents: tuple[Array]) -> tuple[Array, Array]:
+    length, direction = polar(axes, p, *args)
+    return length, dot(*tangents, _slope(p, direction), axes)
 
 
 @partial(Ruled, static=1)

@@ -17,7 +17,7 @@ from safefuncs._core.rules import keep_rules
 from safefuncs._core.spelling import spelt
 from safefuncs._core.strong_zero import times
 from safefuncs._reductions.axes import Axes, Axis, checked_axes, dropped, positional
-from safefuncs._reductions.lengths import extreme, polar, size_power, spread
+from safefuncs._reductions.lengths import extreme, length_along, polar, size_power, spread
 from safefuncs._reductions.rows import count, is_short
 from safefuncs._reductions.where import checked_where, kept
 
@@ -33,7 +33,7 @@ def _parts(z: Array) -> Array:
 def _length(x: Array, axes: Axes) -> Array:
     if jnp.iscomplexobj(x):
         return _length(_parts(x), (*axes, x.ndim))[..., 0]
-    return polar(axes, 2, x)[0]
+    return length_along(axes, 2, x)
 
 
 def _size(x: Array) -> Array:
@@ -49,7 +49,7 @@ def _vector_norm(x: Array, axes: Axes, order: float) -> Array:
         return jnp.sum(_size(x), axes, keepdims=True)
     if abs(order) == inf:
         return extreme(axes, order > 0, _size(x))
-    return polar(axes, order, _size(x) if jnp.iscomplexobj(x) else x)[0]
+    return length_along(axes, order, _size(x) if jnp.iscomplexobj(x) else x)
 
 
 def _matrix_norm(x: Array, axes: Axes, order: Any) -> Array:

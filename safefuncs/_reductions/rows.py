@@ -1,19 +1,25 @@
 """The reductions that kernels are built from. A row is the elements that reduce to one result."""
 
 from collections.abc import Callable
-from functools import partial, reduce
+from functools import cache, partial, reduce, wraps
 from math import prod
-from typing import Any
+from typing import Any, TypeVar, cast
 
+import jax
 import jax.numpy as jnp
 import numpy as np
 from jax import Array, lax
 from jax.extend.core import Primitive
 from jax.interpreters import ad, batching, mlir
 
+from safefuncs._core.compiling import inlined
+from safefuncs._core.deferral import Kernel, deferred
+from safefuncs._core.elementwise import STAND_IN
 from safefuncs._core.skipping import any_on_a_cpu_p, is_partitioned
 from safefuncs._reductions.axes import Axes, positional
 from safefuncs._reductions.where import kept
+
+F = TypeVar("F", bound=Callable[..., Any])
 
 _SHORT = 8  # up to this many terms, elementwise code on slices is far faster than XLA's reduction
 _WORTH_SKIPPING = 2**13  # the fewest elements whose repair takes longer than the test for it
@@ -39,10 +45,45 @@ def is_pair(x: Array, axes: Axes) -> bool:
     return len(axes) == 1 and is_short(x, axes) and x.shape[axes[0]] == 2
 
 
-def _fold(combine: Callable[[Array, Array], Array], x: Array, axes: Axes) -> Array:
+def row_kernel(*reduced: bool) -> Callable[[F], F]:
+    """Defer `kernel(axes, *static, x)`. Each of its results has an element for each row if `reduced`, or x's type."""
+
+    def decorate(kernel: F) -> F:
+        @cache  # equal calls then share one lowering
+        def given(axes: Axes, *static: Any) -> tuple[Kernel, Kernel]:
+            def like(x: Array) -> list[Array]:
+                return [lax.expand_dims(lax.reduce_sum(x, axes), axes) if is_row else x for is_row in reduced]
+
+            return inlined(lambda x: jax.tree.leaves(kernel(axes, *static, x))), like
+
+        @wraps(kernel)
+        def call(axes: Axes, *args: Any) -> Any:
+            if STAND_IN.value or axes != positional(axes):  # mpmath reads the operations
+                return kernel(axes, *args)
+            results = deferred(*given(axes, *args[:-1]), args[-1])
+            return tuple(results) if len(results) > 1 else results[0]
+
+        return cast(F, call)
+
+    return decorate
+
+
+def stored(x: Array) -> Array:
+    """x, worked out once. XLA would repeat a row's work for each element that uses it."""
+    if jax.__version_info__ < (0, 12, 1):  # it drops a barrier before it fuses, but stores a quotient
+        return x / jnp.where(jnp.isnan(x), x, 1)
+    return lax.optimization_barrier(x)
+
+
+def folded(combine: Callable[[Array, Array], Array], x: Array, axes: Axes) -> Array:
+    """A reduction of short rows, which fuses with what follows it."""
     for axis in axes:
         x = reduce(combine, [lax.index_in_dim(x, i, axis) for i in range(x.shape[axis])])
-    return lax.optimization_barrier(x)  # or XLA would redo the fold for each element that uses it
+    return x
+
+
+def _fold(combine: Callable[[Array, Array], Array], x: Array, axes: Axes) -> Array:
+    return stored(folded(combine, x, axes))
 
 
 def total(x: Array, axes: Axes) -> Array:

@@ -3,6 +3,7 @@
 import jax.numpy as jnp
 from jax import Array, lax
 
+from safefuncs._core.compiling import inlined
 from safefuncs._core.strong_zero import times
 from safefuncs._elementary.products import divide_no_nan
 from safefuncs._reductions.axes import Axes
@@ -14,6 +15,7 @@ def dot(tangent: Array, weights: Array, axes: Axes) -> Array:
     return linear_total(times(tangent, weights), axes)
 
 
+@inlined
 def dominant_from_others(change: Array, share: Array, axes: Axes, weights: Array | None = None) -> Array:
     """Changes whose weighted sum is zero, with that of a dominant element found from the others.
 
