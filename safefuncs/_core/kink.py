@@ -25,6 +25,7 @@ from jax.interpreters import ad, batching, mlir
 from safefuncs._core.batching import Batched, batch_first
 from safefuncs._core.compiling import inlined
 from safefuncs._core.rules import jvp_in, keep_rules, nonzero
+from safefuncs._core.skipping import any_on_a_cpu_p
 from safefuncs._core.strong_zero import times
 
 Axes = tuple[Any, ...]  # positions, or the names of mapped axes
@@ -158,7 +159,7 @@ def _evaluate_on_cpu(r: Array, *tangents: Array, function: Any, costly: bool) ->
     run = partial(function, r, *tangents)
     if not costly or jax.typeof(r).sharding.mesh.size > 1:
         return run()
-    return lax.cond(jnp.any(r == 0), run, lambda: jnp.zeros_like(run()))
+    return lax.cond(any_on_a_cpu_p.bind(r == 0), run, lambda: jnp.zeros_like(run()))
 
 
 def _forward_only_jvp(args: Sequence[Array], tangents: Sequence[Any], **params: Any) -> tuple[Array, Array]:

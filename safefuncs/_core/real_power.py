@@ -18,7 +18,7 @@ from safefuncs._core.double_word import Pair, halves, rounded, without_low_bits
 from safefuncs._core.exponentials import power_of_two
 from safefuncs._core.logarithms import split_binade
 from safefuncs._core.series import split_horner
-from safefuncs._core.skipping import any_on_a_cpu_p, is_partitioned
+from safefuncs._core.skipping import by_shortcut
 
 _LOG2 = Fraction("0.693147180559945309417232121458176568")
 _LOG2_HEAD = round(_LOG2 * 2**41) / 2**41  # its products with an exponent are exact
@@ -35,11 +35,11 @@ def real_power(x: Array, y: Array) -> Array:
     def general() -> Array:
         return lax.platform_dependent(x, y, cpu=_vectorised, default=jnp.power)
 
-    if y.ndim or is_partitioned(y):
+    if y.ndim:
         return general()
     # XLA multiplies out these powers if y is a constant.
     is_small_whole = (y == jnp.rint(y)) & (y >= -1) & (y <= 3)
-    return lax.cond(any_on_a_cpu_p.bind(~is_small_whole), general, lambda: jnp.power(x, y))
+    return by_shortcut(is_small_whole, lambda: jnp.power(x, y), general)
 
 
 def _ordered_sum(larger: Array, smaller: Array) -> Pair:

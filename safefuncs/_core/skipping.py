@@ -13,6 +13,7 @@ from jax.interpreters import batching, mlir
 T = TypeVar("T")
 U = TypeVar("U")
 
+WORTH_COMPILING = 2**13  # the fewest elements for which a shortcut pays
 _MOST_BATCHES, _SMALLEST_BATCH = 64, 256
 
 
@@ -39,6 +40,13 @@ def when_needed(needed: Array, compute: Callable[[], T]) -> T:
         return jax.tree.map(lambda leaf: jnp.zeros_like(needed, leaf.dtype), jax.eval_shape(filled))
 
     return lax.cond(any_on_a_cpu_p.bind(needed), filled, zeros)
+
+
+def by_shortcut(fits: Array, shortcut: Callable[[], T], general: Callable[[], T], fewest: int = 0) -> T:
+    """`general()`, or on a CPU `shortcut()` if every element fits that and there are at least `fewest`."""
+    if is_partitioned(fits):
+        return general()
+    return lax.cond(any_on_a_cpu_p.bind(~fits, fewest=fewest), general, shortcut)
 
 
 def only_where(needed: Array, update: Callable[[Array, U, T], T], inputs: U, results: T) -> T:
@@ -88,7 +96,7 @@ def _result_type(needed: Any, fewest: int = 0) -> Any:
 
 def _any(needed: Array, fewest: int = 0) -> Array:
     too_few = not jax.export.is_symbolic_dim(needed.size) and needed.size < fewest
-    return jnp.array(True) if too_few else jnp.any(needed)
+    return jnp.array(True) if too_few else jnp.max(needed.astype("uint8"), initial=0) > 0  # a CPU is slow at `any`
 
 
 # Under `vmap` it looks along the mapped axis too. A mapped condition would run both branches.

@@ -23,15 +23,17 @@ from jax.typing import ArrayLike
 from safefuncs._core.chain_rule import leibniz, relative_partials
 from safefuncs._core.double_word import rounded
 from safefuncs._core.elementwise import elementwise
-from safefuncs._core.logarithms import log_any
+from safefuncs._core.logarithms import log_any, log_positive
 from safefuncs._core.tower import Orders, Tower
 from safefuncs._core.trigonometry import sin_cos_pi
 from safefuncs._gamma.beta_mixed import mixed_partial_times_binomial
 from safefuncs._gamma.beta_poles import is_beside_pole, mixed_partial_by_integral, partial_beside_pole, suits_integral
 from safefuncs._gamma.binomial import log_binomial
+from safefuncs._gamma.differences import gammaln_difference
 from safefuncs._gamma.gamma_function import gamma_nth
 from safefuncs._gamma.pochhammer import poch_nth
-from safefuncs._gamma.reflection import Step, sin_cos_pi_of_sum
+from safefuncs._gamma.polygamma import gammaln_nth_positive
+from safefuncs._gamma.reflection import LOW_ORDERS, Step, sin_cos_pi_of_sum, sparing_reflection
 from safefuncs._methods.split_exponentials import times_exp_keeping_poles
 
 _CANCELLED_BY_HAND_ABOVE = -0.375
@@ -151,8 +153,22 @@ def _beta_partial(orders: Orders, a: Array, b: Array) -> Array:
     return jnp.where(exponent == -jnp.inf, 0, times_exp_keeping_poles(factor, exponent))
 
 
-_betaln = Tower(betaln_nth)
-_beta = Tower(beta_nth)
+def _betaln_positive(orders: Orders, a: Array, b: Array) -> Array:
+    i, j = orders
+    if i and j:
+        return -gammaln_nth_positive(i + j, a + b)
+    if i or j:
+        return -gammaln_difference(i, a, b) if i else -gammaln_difference(j, b, a)
+    return log_positive(1 / a + 1 / b) - log_binomial(a, b)
+
+
+def _beta_positive(orders: Orders, a: Array, b: Array) -> Array:
+    relative = relative_partials(lambda lower: _betaln_positive(lower, a, b))(orders)
+    return times_exp_keeping_poles((1 / a + 1 / b) * relative, -log_binomial(a, b))
+
+
+_betaln = Tower(sparing_reflection(betaln_nth, _betaln_positive, LOW_ORDERS))
+_beta = Tower(sparing_reflection(beta_nth, _beta_positive, LOW_ORDERS - {(1, 1)}))  # that one would cancel
 
 
 @elementwise(_betaln)

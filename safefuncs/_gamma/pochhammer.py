@@ -20,8 +20,9 @@ from safefuncs._core.logarithms import log_any
 from safefuncs._core.series import ByPrecision, to_float
 from safefuncs._core.strong_zero import times
 from safefuncs._core.tower import CostlyTower, Orders
-from safefuncs._gamma.differences import signed_gammaln_difference
-from safefuncs._gamma.reflection import Step
+from safefuncs._gamma.differences import gammaln_difference, signed_gammaln_difference
+from safefuncs._gamma.polygamma import gammaln_nth_positive
+from safefuncs._gamma.reflection import LOW_ORDERS, Step, sparing_reflection
 from safefuncs._methods.split_exponentials import times_exp_keeping_poles
 
 PRODUCT_UP_TO = 8  # whole steps up to this are multiplied out, so that small integers are exact
@@ -38,12 +39,8 @@ def poch_nth(orders: Orders, a: Array, m: Array) -> Array:
     """A partial of poch."""
     step = Step(a, m)
     if not any(orders):
-        product = a
-        for j in range(1, PRODUCT_UP_TO):
-            product = product * jnp.where(j < m, a + j, 1)
-        is_product = (m >= 1) & (m <= PRODUCT_UP_TO) & (m == jnp.rint(m))
         ratio = times_exp_keeping_poles(step.periodic(), step.log_smooth(0))
-        return jnp.where(is_product, product, jnp.where((m == 0) & jnp.isinf(a), 1, ratio))
+        return _product_if_short(a, m, jnp.where((m == 0) & jnp.isinf(a), 1, ratio))
     start, zeros = a, _periodic_jet(step)
     if orders[0] > 2:
         beside_zero = step.straddles & (abs(a) < 0.5)
@@ -65,6 +62,23 @@ def poch_nth(orders: Orders, a: Array, m: Array) -> Array:
 
     factor = leibniz(zeros, smooth_part, orders)
     return times_exp_keeping_poles(*power_law_if_huge(orders, a, m, factor, step.log_smooth(0)))
+
+
+def _product_if_short(a: Array, m: Array, otherwise: Array) -> Array:
+    product = a
+    for j in range(1, PRODUCT_UP_TO):
+        product = product * jnp.where(j < m, a + j, 1)
+    return jnp.where((m >= 1) & (m <= PRODUCT_UP_TO) & (m == jnp.rint(m)), product, otherwise)
+
+
+def _log_poch_positive(orders: Orders, a: Array, m: Array) -> Array:
+    return gammaln_nth_positive(sum(orders), a + m) if orders[1] else gammaln_difference(orders[0], a, m)
+
+
+def _poch_positive(orders: Orders, a: Array, m: Array) -> Array:
+    relative = relative_partials(lambda lower: _log_poch_positive(lower, a, m))(orders)
+    result = times_exp_keeping_poles(jnp.asarray(relative, a.dtype), gammaln_difference(0, a, m))
+    return result if any(orders) else _product_if_short(a, m, result)
 
 
 def is_high_in_start(orders: Orders) -> bool:
@@ -132,8 +146,9 @@ def power_law_if_huge(
     return jnp.where(is_power, power, factor), jnp.where(is_power, logarithm, exponent)
 
 
-_log_poch = CostlyTower(log_poch_nth, shapes=2)
-_poch = CostlyTower(poch_nth, shapes=2)
+_log_poch = CostlyTower(sparing_reflection(log_poch_nth, _log_poch_positive, LOW_ORDERS, is_step=True), shapes=2)
+# The second derivative in a would cancel beside 0.
+_poch = CostlyTower(sparing_reflection(poch_nth, _poch_positive, LOW_ORDERS - {(2, 0)}, is_step=True), shapes=2)
 
 
 @elementwise(_log_poch)

@@ -7,9 +7,12 @@ positive arguments:
     lower end >= 1/4     neither
     upper end < 1/2      both, and the smooth factor is again a ratio with the step |m|
     otherwise            the lower only. The step is over 1/4, so plain differences keep their digits
+
+All of that is selected elementwise, so a long array of moderate positive arguments takes a kernel without it.
 """
 
-from functools import cached_property
+from collections.abc import Callable
+from functools import cached_property, partial, wraps
 from math import pi
 
 import jax.numpy as jnp
@@ -18,10 +21,30 @@ from jax import Array
 from safefuncs._core.double_word import rounded, two_sum
 from safefuncs._core.logarithms import log1p, log_any
 from safefuncs._core.series import horner
+from safefuncs._core.skipping import WORTH_COMPILING, by_shortcut
+from safefuncs._core.tower import Orders
 from safefuncs._core.trigonometry import parity, sin_cos_pi, sine_nth
 from safefuncs._gamma.differences import divided_difference, gammaln_difference
 from safefuncs._gamma.hurwitz import cot_derivative
 from safefuncs._gamma.polygamma import gammaln_nth_positive
+
+Kernel = Callable[[Orders, Array, Array], Array]
+
+LOW_ORDERS: set[Orders] = {(i, j) for i in range(3) for j in range(3 - i)}
+_MODERATE = 2.0**20
+
+
+def sparing_reflection(general: Kernel, positive: Kernel, served: set[Orders], is_step: bool = False) -> Kernel:
+    """`general`, with a shortcut for the `served` partials. If the second argument `is_step`, it may be 0."""
+
+    @wraps(general)
+    def kernel(orders: Orders, a: Array, b: Array) -> Array:
+        if orders not in served:
+            return general(orders, a, b)
+        fits = (a > 1 / _MODERATE) & (a < _MODERATE) & (b >= (0 if is_step else 1 / _MODERATE)) & (b < _MODERATE)
+        return by_shortcut(fits, partial(positive, orders, a, b), partial(general, orders, a, b), WORTH_COMPILING)
+
+    return kernel
 
 
 def sin_cos_pi_of_sum(a: Array, b: Array) -> tuple[Array, Array]:

@@ -25,7 +25,7 @@ from safefuncs._core.elementwise import elementwise
 from safefuncs._core.exponentials import exp_over_power
 from safefuncs._core.factors import times_constant, times_each
 from safefuncs._core.tower import Tower
-from safefuncs._core.trigonometry import sin_cos_pi, sine_nth
+from safefuncs._core.trigonometry import sin_cos_pi, sin_nth, sine_nth
 from safefuncs._elementary.sinc import sin_over_z_nth
 from safefuncs._methods.polynomials import derivatives, variables
 from safefuncs._methods.recurrences import recur
@@ -112,7 +112,7 @@ def _sincu(k: int, x: Array) -> Array:
 @Tower
 def _cosm1(k: int, x: Array) -> Array:
     if k:
-        return sine_nth(k + 1, jnp.sin(x), jnp.cos(x))
+        return sin_nth(k + 1, x)
     half = jnp.sin(0.5 * x)
     return rounded(-2 * half) * half
 

@@ -10,14 +10,14 @@ from math import factorial
 from typing import Any
 
 import jax.numpy as jnp
-from jax import Array, lax
+from jax import Array
 from jax.typing import ArrayLike
 
 from safefuncs._core.elementwise import elementwise
 from safefuncs._core.jet import Jet, Support, powers_up_to, where
 from safefuncs._core.logarithms import log_any
 from safefuncs._core.series import ByPrecision
-from safefuncs._core.skipping import any_on_a_cpu_p
+from safefuncs._core.skipping import by_shortcut
 from safefuncs._core.tower import JointTower, NestedTower, Orders, Wanted, raised
 from safefuncs._incomplete.beta.density import density
 from safefuncs._incomplete.beta.point import Point, ShapeSteps, shape_steps
@@ -41,7 +41,7 @@ def _side_partials(lower: bool, wanted: Wanted, a: Array, b: Array, x: Array) ->
         return general()
     is_modest = (jnp.minimum(a, b) >= 1) & (jnp.maximum(a, b) <= _MODEST)
     modest = partial(general, by_fraction=True, reach=_MODEST_REACH(x))
-    return lax.cond(any_on_a_cpu_p.bind(~is_modest), general, modest)
+    return by_shortcut(is_modest, modest, general)
 
 
 def _partials_with(lower: bool, wanted: Wanted, a: Array, b: Array, x: Array, **options: Any) -> list[Array]:
