@@ -1,3 +1,6 @@
+from functools import cache
+from math import fsum
+
 import jax
 import jax.numpy as jnp
 import numpy as np
@@ -140,6 +143,24 @@ def test_the_far_terms_of_multigammaln(a, d, k, dtype):
         terms = (mp.polygamma(k - 1, float(a) - j / 2) for j in range(d))
         want = float(mp.fsum(terms) if k else multigammaln(mp.mpf(float(a)), d))
     assert_allclose(sf.derivative(sf.multigammaln, k)(a, np.array([d])), [want], rtol=8 * np.finfo(dtype).eps)
+
+
+@pytest.mark.parametrize("k", [0, 1, 2, 12, 30])
+def test_every_count_of_pairs_and_far_terms(k, dtype):
+    d, above = (grid.ravel() for grid in np.meshgrid(np.arange(1, 21), [0.25, 1.5, 5, 12]))
+    a = ((d - 1) / 2 + above + k / 4).astype(dtype)
+    with mp.workdps(30):
+        term = cache(lambda x: mp.polygamma(k - 1, x) if k else mp.loggamma(x))
+        terms = [[float(term(float(top) - j / 2)) for j in range(count)] for top, count in zip(a, d)]
+    want = np.array(list(map(fsum, terms))) + (k == 0) * d * (d - 1) * np.log(np.pi) / 4
+    size = abs(want) + (k < 2) * d
+    got = sf.derivative(sf.multigammaln, k)(a, d)
+    assert np.all(abs(got - want) <= (4 + k) * np.finfo(dtype).eps * size)
+
+
+def test_a_pair_of_terms_whose_doubled_argument_overflows(dtype):
+    a = np.finfo(dtype).max / np.array(1.5, dtype)
+    assert_allclose(sf.multidigamma(a, 4), 4 * np.log(a), rtol=1e-6)
 
 
 def test_a_huge_traced_d_takes_bounded_work(x64):
