@@ -178,7 +178,10 @@ class Jet:
         return (self.offset() * value)._recur(value, lambda k, n: -1.0)
 
     def reciprocal(self, numerator: Number = 1.0) -> "Jet":
-        """numerator / self."""
+        """numerator / self. XLA stores each quotient, so for a linear jet the terms are powers of one."""
+        is_linear = len(self.terms) > 1 and max(map(sum, self.terms)) == 1
+        if is_linear and isinstance(numerator, (int, float)) and numerator == 1 and not complex_plane.is_complex(self.value):
+            return self.inverse(lambda value: rounded(1 / value))
         return self.constant(numerator) / self
 
     __radd__, __rmul__, __rtruediv__ = __add__, __mul__, reciprocal

@@ -18,6 +18,7 @@ from safefuncs._methods.continued_fractions import continued_fraction, continued
 EDGE = ByPrecision(1.5, 2.0)
 _DEPTH = ByPrecision(10, 38)
 _DEPTH_PER_ORDER = ByPrecision(2, 4)
+_FROM_NOTHING = 1.4  # the greater depth that makes up for having no estimate of what lies below
 
 
 def fraction_rest(inverse: Jet, x: Jet, y: Jet, bx: Jet, gap: Jet, reach: float = 1) -> Jet:
@@ -46,12 +47,16 @@ def fraction_rest(inverse: Jet, x: Jet, y: Jet, bx: Jet, gap: Jet, reach: float 
     def numerator(n: Operand) -> Jet:
         return falling(n) * ratio(n) * (base * (1 / (n - 1)) + slope)
 
+    def any_numerator(n: Operand) -> Jet:
+        return where(n > 1, numerator(n), base)
+
+    if order:  # one loop, which compiles faster than its first and last levels would apart
+        levels, like = range(round(_FROM_NOTHING * depth), 0, -1), base.value * first.value
+        return continued_fraction(any_numerator, denominator, Jet(x.support, {}), levels, like)
     # What lies below is nearly the fixed point of one step, which gains as much as a quarter more steps.
     half = denominator(depth + 0.5) * 0.5
     square = half * half + numerator(depth + 1.0) * (depth * (depth + 1) / (depth + 0.5) ** 2)
     start = (where(square.value > 0, square, half * half).sqrt() - half) * (1 + 0.5 / depth)
     levels = range(depth, 1, -1)
-    if len(x.support) > 1:
-        return base / (continued_fraction(numerator, denominator, start, levels, start.value) + denominator(1.0))
     top, bottom = continued_fraction_as_ratio(numerator, denominator, (start, start.constant(1)), levels)
     return bottom * base / (bottom * denominator(1.0) + top)

@@ -8,16 +8,18 @@ where mu is Stirling's remainder. The shift by 1 makes this one smooth formula f
 cancel to first order at x = A / N, so their linear parts are removed by hand.
 """
 
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from math import pi
-from typing import Any
+from typing import Any, NamedTuple
 
 import jax.numpy as jnp
 from jax import Array
 
 from safefuncs._core.double_word import leading_power, rounded, two_product, two_sum
-from safefuncs._core.jet import Jet, Support, where
+from safefuncs._core.jet import Jet, Number, Support, select, where
 from safefuncs._core.logarithms import log_positive
+from safefuncs._core.tower import Orders
 from safefuncs._gamma.stirling import stirling_remainder_nth_from_half
 from safefuncs._incomplete.beta.small_shape import Leading, in_series, leading_term
 from safefuncs._methods.log1pmx import log1pmx_small
@@ -35,6 +37,18 @@ def shape_steps(order: int, a: Array, b: Array, x: Array) -> ShapeSteps:
         return leading_power(jnp.sqrt(jnp.clip(scale, 1, jnp.finfo(x.dtype).max)))
 
     return (step(a, b, 1 - x), step(b, a, x)) if order > 1 else ()
+
+
+class Ordered(NamedTuple):
+    """Two shapes, and the map between jets in their variables and jets in a and b, which is its own inverse."""
+
+    first: Jet
+    second: Jet
+    exchange: Callable[[Jet], Jet]
+
+
+def _exchanged(power: Orders) -> Orders:
+    return (power[1], power[0], *power[2:])
 
 
 class Point:
@@ -62,14 +76,31 @@ class Point:
         self.a_is_smaller = a <= b if by_position is None else jnp.where(by_position, x.value <= y, a <= b)
         self.smaller = where(self.a_is_smaller, self.a, self.b)
         self.larger = where(self.a_is_smaller, self.b, self.a)
-        self.ratio = self.smaller / self.larger
-        self.size = self.smaller / (self.ratio + 1)  # a b / (a + b)
+        self.by_size = smaller, larger, exchange = self.in_order(self.a_is_smaller)
+        self.ratio = exchange(smaller / larger)
+        self.size = exchange(smaller / (smaller / larger + 1))  # a b / (a + b)
         self.near = where(self.a_is_smaller, self.x, self.y)  # the distance to the smaller shape's end
         self.in_series = in_series(self.smaller.value, self.larger.value, self.near.value, reach) & (not by_fraction)
 
     @classmethod
     def at(cls, support: Support, a: Array, b: Array, x: Array, **options: Any) -> "Point":
         return cls(a, b, Jet.variable(support, 2, x), rounded(1 - x), **options)
+
+    def in_order(self, a_first: Array) -> Ordered:
+        """The shapes in a given order. Where it can, each is made one variable, whose jets have far fewer terms."""
+        support = self.a.support
+        if {_exchanged(power) for power in support} != set(support):
+            return Ordered(where(a_first, self.a, self.b), where(a_first, self.b, self.a), lambda jet: jet)
+
+        def exchange(jet: Jet) -> Jet:
+            return where(a_first, jet, Jet(support, {_exchanged(power): term for power, term in jet.terms.items()}))
+
+        def chosen(pair: Sequence[Number]) -> Number:
+            return select(a_first, pair[0], pair[1], self.x.value.dtype)
+
+        values = self.a.value, self.b.value
+        first = Jet.linear(support, chosen(values), chosen(self.steps))
+        return Ordered(first, Jet.linear(support, chosen(values[::-1]), None, chosen(self.steps[::-1])), exchange)
 
     @cached_property
     def gap(self) -> Jet:
@@ -114,12 +145,14 @@ class Point:
     @cached_property
     def norm(self) -> Jet:
         """The second factor."""
-        first, second = self.smaller + 1, self.larger + 1
-        return (1 / (first + self.larger) + 1) * ((first / second + 1) * (0.5 / pi)).sqrt() / first.sqrt()
+        smaller, larger, exchange = self.by_size
+        first, second = smaller + 1, larger + 1
+        return exchange((1 / (first + larger) + 1) * ((first / second + 1) * (0.5 / pi)).sqrt() / first.sqrt())
 
     @cached_property
     def leading(self) -> Leading:
-        return leading_term(self.smaller, self.larger, self.near.value)
+        smaller, larger, exchange = self.by_size
+        return Leading(*map(exchange, leading_term(smaller, larger, self.near.value)))
 
     @cached_property
     def series_decay(self) -> Jet:

@@ -82,22 +82,25 @@ class Tail:
         self.is_lower = lower
 
         # From here on, the arguments are exchanged so that the tail is a lower one.
-        a, b = where(lower, point.a, point.b), where(lower, point.b, point.a)
+        a = where(lower, point.a, point.b)
         x, y = where(lower, point.x, point.y), where(lower, point.y, point.x)
         gap = where(lower, point.gap, -point.gap)
         self._own_shape, self.is_empty = a, x.value == 0
 
         # The divisor, from the fraction or from the uniform expansion.
-        self.rest = fraction_rest(1 / (a + 1), x, y, b * x, gap, point.reach)
-        fraction = gap + 1 + (b - 1) * x * self.rest
+        own, other, exchange = point.in_order(lower)
+        own_x, own_gap = exchange(x), exchange(gap)
+        rest = fraction_rest(1 / (own + 1), own_x, exchange(y), other * own_x, own_gap, point.reach)
+        self.rest, fraction = exchange(rest), exchange(own_gap + 1 + (other - 1) * own_x * rest)
         skew = (1 - point.ratio) / (1 + point.ratio)  # (l - s) / (l + s)
         central = central_hazard(point.size, where(lower == point.a_is_smaller, skew, -skew), gap)
-        self._divisor = where(in_centre, central + central / a, fraction)
+        self._divisor = where(in_centre, central * (1 / a + 1), fraction)
         self._scale = (smaller + smaller / a) / (point.ratio + 1)  # b (a + 1) / (a + b)
 
         # The series. 1 + s correction is the leading term's own such factor, times 1 + s sum.
         leading = point.leading
-        self._sum = series_sum(smaller, point.larger, point.near)
+        small, large, exchange = point.by_size
+        self._sum = exchange(series_sum(small, large, exchange(point.near)))
         self._correction = leading.correction + self._sum * (leading.correction * smaller + 1)
         self._factor_less_one = (self._correction.constant_in(2) * smaller - point.ratio) / (point.ratio + 1)
 
