@@ -110,13 +110,21 @@ def _any_order(function: str, argument: str, value: Any) -> Any:
     return value if hasattr(value, "dtype") else jnp.asarray(value)
 
 
+def _boolean_as_float32(function: str, arguments: dict[str, Any]) -> tuple[Any, ...]:
+    """As in JAX, where the order takes no part in promotion."""
+    z = arguments["z"]
+    is_boolean = isinstance(z, bool) or getattr(z, "dtype", None) == np.bool_
+    return arguments["n"], jnp.asarray(z, jnp.float32) if is_boolean else z
+
+
 _jn, _yn, _kn = (Tower(partial(_cylindrical, kind)) for kind in _LONGEST_LADDER)
 _spherical_jn, _spherical_yn, _spherical_in, _spherical_kn = (
     Tower(partial(_spherical, kind)) for kind in _LONGEST_SPHERICAL_LADDER
 )
 
-_of_whole_order = partial(elementwise, checks={"n": _any_order}, on_complex=True, real=["n"])
-_spherical_function = partial(_of_whole_order, checks={"n": integer(0, 2**24), "derivative": static_flag})
+_of_order = partial(elementwise, on_complex=True, real=["n"])
+_of_whole_order = partial(_of_order, checks={"n": _any_order}, complete=_boolean_as_float32)
+_spherical_function = partial(_of_order, checks={"n": integer(0, 2**24), "derivative": static_flag})
 
 
 @_of_whole_order(_jn)
