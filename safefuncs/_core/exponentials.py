@@ -5,7 +5,7 @@ separately, so that a caller can divide before anything overflows.
 """
 
 from fractions import Fraction
-from math import factorial, log
+from math import factorial, log, sqrt
 from typing import NamedTuple
 
 import jax.numpy as jnp
@@ -14,7 +14,7 @@ from jax import Array
 from safefuncs._core import accurate
 from safefuncs._core.bits import binade, from_bits, mantissa, normalised_bits, to_bits
 from safefuncs._core.compiling import always_jit, inlined
-from safefuncs._core.double_word import rounded
+from safefuncs._core.double_word import Pair, halves, rounded
 from safefuncs._core.factors import times_each
 from safefuncs._core.kernel_tables import EXPM1_TAIL
 from safefuncs._core.series import Maclaurin, split_horner
@@ -36,22 +36,36 @@ class ScaledExp(NamedTuple):
     held_back: Array
 
 
+def expm1_near(x: Array) -> Array:
+    """exp(x) - 1, for |x| <= 0.7."""
+    return x + x * x * _EXPM1_SERIES(x, 0.7)
+
+
 def expm1(x: Array) -> Array:
     """exp(x) - 1."""
-    series = x + x * x * _EXPM1_SERIES(x, 0.7)
-    return jnp.where(abs(x) < 0.7, jnp.where(x == 0, x, series), accurate.exp(x) - 1)
+    return jnp.where(abs(x) < 0.7, jnp.where(x == 0, x, expm1_near(x)), accurate.exp(x) - 1)
 
 
-def _reduce(t: Array) -> tuple[Array, Array]:
-    """The exponent field of 2^n, which is 0 where that underflows, and expm1(r)."""
+def _lowest(like: Array) -> float:
+    return (1 - jnp.finfo(like.dtype).maxexp) * log(2)
+
+
+def _reduce(t: Array, parts: Pair | None = None) -> tuple[Array, Array]:
+    """The exponent field of 2^n, which is 0 where that underflows, and expm1(r).
+
+    `parts` give t more exactly, and it must not be below `_lowest` then.
+    """
     info = jnp.finfo(t.dtype)
     bias = info.maxexp - 1
-    t = jnp.where(t < -bias * log(2), -bias * log(2), t)
+    t = t if parts else jnp.where(t < _lowest(t), _lowest(t), t)
     # The sum rounds n to an integer and leaves it in the low bits, with no slow conversion.
     offset = float(2**info.nmant + bias)
     shifted = rounded(t * (1 / log(2)) + offset)
     n = rounded(shifted - offset)
-    r = rounded(t - n * LOG2_HEAD) - n * LOG2_TAIL
+    if parts:
+        r = rounded(parts[0] - n * LOG2_HEAD) + rounded(parts[1] - n * LOG2_TAIL)
+    else:
+        r = rounded(t - n * LOG2_HEAD) - n * LOG2_TAIL
     return mantissa(to_bits(shifted)), r + r * r * split_horner(EXPM1_TAIL(t).numerator, r)
 
 
@@ -74,6 +88,14 @@ def exp_and_expm1_negative(t: Array) -> tuple[Array, Array]:
 def exp_negative(t: Array) -> Array:
     """exp(t), for t <= 0."""
     return exp_and_expm1_negative(t)[0]
+
+
+def exp_negative_square(x: Array, factor: float) -> Array:
+    """exp(factor x^2), for a factor that is minus a power of two. The square is held in two floats."""
+    limit = sqrt(_lowest(x) / factor)
+    x = jnp.where(abs(x) > limit, limit, abs(x))
+    high, low = halves(x)
+    return _assemble(*_reduce(factor * x * x, (factor * high * high, factor * low * (x + high))))[0]
 
 
 def binary_exponent(size: Array) -> Array:

@@ -107,7 +107,8 @@ def log_ratio(p: Array, q: Array) -> Array:
 def scaled_log_nth(k: int, scale: Array | float, x: Array) -> Array:
     """scale times the k-th derivative of log at x >= 0, for k > 0. Each factor joins singly, to keep the range."""
     x = abs(x)
-    result, inverse = scale / x, 1 / x
+    inverse = 1 / x
+    result = rounded(scale * inverse) if k > 1 else scale / x  # where the inverse underflows, so does a higher order
     for j in range(1, k):
         result = rounded(result * (-j * inverse))
     return result

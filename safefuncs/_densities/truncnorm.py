@@ -1,7 +1,7 @@
 """The normal distribution truncated to a <= z <= b, in units of its scale.
 
 In a far tail the log of the normal density and that of the mass are both huge. So values are measured from
-the density at the bound nearer to 0, which is the slope of `log_ndtr_diff` in that bound.
+the density at the bound nearer to 0.
 """
 
 import jax.numpy as jnp
@@ -20,21 +20,14 @@ from safefuncs._densities.truncnorm_quantile import truncated_quantile
 from safefuncs._elementary.exponential import exp
 from safefuncs._gamma.log_gamma import HALF_LOG_TWO_PI
 from safefuncs._logspace.differences import log1mexp
-from safefuncs._normal.interval import UNBOUNDED, log_ndtr_diff_nth
+from safefuncs._normal.interval import log_mass_over_peak, log_ndtr_diff_nth
 
 _log_mass = Tower(log_ndtr_diff_nth)
 
 
 def _standard_log_density(z: Array, a: Array, b: Array) -> Array:
-    low, high = jnp.where(-a > b, -b, a), jnp.maximum(b, -a)
-    in_tail = low > 0
-    peak = jnp.where(
-        in_tail,
-        log_positive(jnp.where(low > UNBOUNDED, low, -log_ndtr_diff_nth((1, 0), low, high))),
-        -log_ndtr_diff_nth((0, 0), low, high) - HALF_LOG_TWO_PI,
-    )
-    mode = jnp.maximum(low, 0)
-    return peak - (abs(z) - mode) * midpoint(abs(z), mode)
+    log_mass, mode = log_mass_over_peak(a, b)
+    return (-log_mass - HALF_LOG_TWO_PI) - (abs(z) - mode) * midpoint(abs(z), mode)
 
 
 def _log_nth(orders: Orders, y: Array, a: Array, b: Array, scale: Array) -> Array:

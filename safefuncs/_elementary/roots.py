@@ -4,8 +4,9 @@ The values are JAX's, but for cbrt in float64, where that is a scalar library ca
 cube is exact, times the binomial series of what is left (DLMF 4.6.7).
 """
 
+import jax
 import jax.numpy as jnp
-from jax import Array
+from jax import Array, lax
 from jax.typing import ArrayLike
 
 from safefuncs._core.double_word import without_low_bits
@@ -22,7 +23,8 @@ from safefuncs._core.tower import Tower
 def _sqrt(k: int, x: Array) -> Array:
     if k == 0:
         return jnp.sqrt(x)
-    slope = 0.5 / abs(jnp.sqrt(x))  # -0 has the limit from the right
+    rsqrt_is_faster = x.dtype == jnp.float64 and jax.__version_info__ >= (0, 12, 1)
+    slope = 0.5 * abs(lax.rsqrt(x)) if rsqrt_is_faster else 0.5 / abs(jnp.sqrt(x))  # -0 has the limit from the right
     return times_each(slope, [2 - 4 * j for j in range(1, k)], slope * slope)
 
 

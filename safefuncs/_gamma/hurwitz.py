@@ -29,6 +29,7 @@ from safefuncs._methods.polynomials import derivatives, variables
 DIRECT_TERMS = ByPrecision(5, 10)
 TAIL_TERMS = ByPrecision(4, 8)
 _LARGEST_COT_ORDER = 16  # beyond this the polynomial's coefficients approach float32's limit
+_LARGEST_SHARED_ORDER = 4  # a power multiplies the roundings that a shared division adds
 _MIDWAY = 2.0
 (_COT,) = variables(1)
 _cot_form = derivatives(_COT, 1 + _COT**2)  # up to sign
@@ -85,9 +86,20 @@ def _scaled_hurwitz(n: int, x: Array) -> Array:
     root, leftover = factorial_root(n, x.dtype)
     leading = rounded(root * inverse) ** n * (root / n)
     total = leading * jnp.where(jnp.isfinite(leading), series, 1)
-    for j in reversed(range(DIRECT_TERMS(x))):
-        total = total + rounded(root / (x + j)) ** (n + 1)
+    for ratio in reversed(_over_neighbours(root, x, shared=x.dtype == jnp.float64 and n <= _LARGEST_SHARED_ORDER)):
+        total = total + rounded(ratio) ** (n + 1)
     return total * leftover
+
+
+def _over_neighbours(top: float, x: Array, shared: bool) -> list[Array]:
+    """top / (x + j) for the direct terms. If `shared`, the smaller ones take one division for two."""
+    alone = 2 if shared else DIRECT_TERMS(x)
+    ratios = [top / (x + j) for j in range(alone)]
+    x = jnp.minimum(x, jnp.finfo(x.dtype).max / 2)
+    for j in range(alone, DIRECT_TERMS(x), 2):
+        both = rounded(top / ((x + j) * (x + (j + 1))))  # the product overflows only where these terms are negligible
+        ratios += [both * (x + (j + 1)), both * (x + j)]
+    return ratios
 
 
 @cache

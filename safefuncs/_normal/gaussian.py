@@ -19,6 +19,7 @@ from jax import Array
 
 from safefuncs._core import accurate
 from safefuncs._core.double_word import halves, rounded, without_low_bits
+from safefuncs._core.exponentials import exp_negative_square
 from safefuncs._core.series import ByPrecision, Rational
 from safefuncs._normal.expansions import PowerTail, Precise, precise_mills
 from safefuncs._normal.normal_tables import TAIL_CORRECTION
@@ -30,6 +31,8 @@ _SQUARE_LIMIT = 1e4  # beyond this every exponential here is 0 or inf
 
 def exp_square(x: Array, factor: float) -> Array:
     """exp(factor x^2), for a factor that is plus or minus a power of two."""
+    if factor < 0:
+        return exp_negative_square(x, factor)
     x = jnp.minimum(abs(x), _SQUARE_LIMIT)
     high, low = halves(x)
     square = without_low_bits(x * x, 1)  # or an FMA could take the product unrounded, and find nothing lost

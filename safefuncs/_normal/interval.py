@@ -10,7 +10,7 @@ For derivatives, log Z = log Q(a) + f(D), where f(D) = log(1 - exp(-D)) and D = 
 of f are polynomials in the odds Q(b) / Z, and those of D are log_ndtr's, so nothing cancels in a far tail.
 """
 
-from math import factorial
+from math import factorial, log
 
 import jax.numpy as jnp
 from jax import Array
@@ -43,11 +43,10 @@ def _mean_density_ratio(middle: Array, half: Array) -> Array:
 
 
 def _log_mass_and_odds(a: Array, b: Array) -> tuple[Array, Array]:
-    """log Z and Q(b) / Z, for |a| <= b and a < b."""
+    """log Z + max(a, 0)^2 / 2, and Q(b) / Z, for |a| <= b and a < b."""
     middle, half = midpoint(a, b), 0.5 * (b - a)
     narrow = half * (middle + 1) < _NARROW
-    # Each mass is scaled by exp(anchor^2 / 2).
-    anchor = jnp.where(narrow, middle, a)
+    # Each mass is scaled by exp(x^2 / 2), at the middle of a narrow interval and otherwise at a.
     beyond = jnp.where(b > UNBOUNDED, 0, accurate.exp(-half * jnp.where(narrow, middle + 0.5 * half, 2 * middle)))
     beyond = beyond / tail_divisor(b)
     before = 1 / tail_divisor(abs(a))
@@ -56,9 +55,11 @@ def _log_mass_and_odds(a: Array, b: Array) -> tuple[Array, Array]:
     height = exp_square(a, -0.5)
     outside = height * (before + beyond)
     inside = rounded(1 - outside)
-    log = log1p_where(straddles, -outside, scaled)
-    log_mass = log - jnp.where(straddles, 0, 0.5 * anchor * anchor)
-    return log_mass, jnp.where(beyond == 0, 0, beyond / jnp.where(straddles, inside / height, scaled))
+    logs = log1p_where(straddles, -outside, jnp.where(a > UNBOUNDED, a, scaled))
+    logs = jnp.where(a > UNBOUNDED, -logs - log(SQRT_TWO_PI), logs)  # `scaled` may have underflowed
+    moved = jnp.where(a < 0, 0.5 * middle * middle, half * (a + 0.5 * half))
+    odds = jnp.where(beyond == 0, 0, beyond / jnp.where(straddles, inside / height, scaled))
+    return jnp.where(narrow, logs - moved, logs), odds
 
 
 def _partial(in_a: int, in_b: int, a: Array, b: Array, odds: Array) -> Array:
@@ -74,14 +75,22 @@ def _partial(in_a: int, in_b: int, a: Array, b: Array, odds: Array) -> Array:
     return total(terms)
 
 
+def log_mass_over_peak(a: Array, b: Array) -> tuple[Array, Array]:
+    """log Z + m^2 / 2 and m, the distance from 0 to the interval. In a far tail the two terms would cancel."""
+    low = jnp.where(-a > b, -b, a)
+    scaled = _log_mass_and_odds(low, jnp.maximum(b, -a))[0]
+    return jnp.where(a == b, -jnp.inf, jnp.where(a < b, scaled, jnp.nan)), jnp.maximum(low, 0)
+
+
 def log_ndtr_diff_nth(orders: Orders, a: Array, b: Array) -> Array:
     """A partial derivative of log_ndtr_diff."""
     in_a, in_b = orders
+    if in_a + in_b == 0:
+        scaled, mode = log_mass_over_peak(a, b)
+        return scaled - 0.5 * mode * mode
     mirrored = -a > b
     low, high = jnp.where(mirrored, -b, a), jnp.maximum(b, -a)
-    log_mass, odds = _log_mass_and_odds(low, high)
-    if in_a + in_b == 0:
-        return jnp.where(a == b, -jnp.inf, jnp.where(a < b, log_mass, jnp.nan))
+    odds = _log_mass_and_odds(low, high)[1]
     flipped = (-1) ** (in_a + in_b) * _partial(in_b, in_a, low, high, odds)
     result = jnp.where(mirrored, flipped, _partial(in_a, in_b, low, high, odds))
     # As the interval closes, every derivative follows that of log(b - a).

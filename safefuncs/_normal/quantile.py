@@ -17,7 +17,7 @@ from jax.typing import ArrayLike
 from safefuncs._core.chain_rule import bell_polynomials, total
 from safefuncs._core.double_word import minus_constant, rounded
 from safefuncs._core.elementwise import elementwise
-from safefuncs._core.exponentials import expm1
+from safefuncs._core.exponentials import expm1_near
 from safefuncs._core.logarithms import log1p_finite, log1p_where, log_positive
 from safefuncs._core.series import horner, to_float
 from safefuncs._core.tower import Tower
@@ -74,7 +74,7 @@ def ndtri_exp_nth(k: int, y: Array) -> Array:
     """The k-th derivative of ndtri_exp."""
     beyond_median = minus_constant(y, *_MINUS_LOG_TWO)
     upper, central = beyond_median > 0, y < -0.25
-    change = expm1(jnp.where(central, beyond_median, y))
+    change = expm1_near(jnp.where(central, beyond_median, y))  # it is used only above the median
     both_tails = jnp.where(central, rounded(1 - change), -2 * change)
     depth = -jnp.where(upper, log1p_where(central, -change, both_tails), beyond_median)
     s = jnp.sqrt(0.5 * depth + 0.5 * log(2))

@@ -9,20 +9,18 @@ I_1 is the derivative of I_0, so the two share one sequence of derivatives, inde
 
 from fractions import Fraction
 from functools import cache, partial
-from math import comb, exp, factorial
+from math import comb, factorial
 
 import jax.numpy as jnp
 from jax import Array
 from jax.typing import ArrayLike
 
 from safefuncs._bessel.fixed_order.scaled import scaled_nth
-from safefuncs._core import accurate
 from safefuncs._core.double_word import rounded
 from safefuncs._core.elementwise import elementwise
+from safefuncs._core.exponentials import scaled_exp
 from safefuncs._core.series import Maclaurin
 from safefuncs._core.tower import Tower
-
-_HELD_BACK = 64  # of the exponent, since exp(x) overflows before I_0(x) does
 
 
 @cache
@@ -42,9 +40,8 @@ def i0_nth(k: int, x: Array) -> Array:
     scaled = [scaled_nth(order, 0, size) for order in (0, 1)]
     for j in range(k - 1):
         scaled.append(scaled[j] - ((j + 1) * scaled[j + 1] - (j * scaled[j - 1] if j else 0)) / size)
-    large = size > _HELD_BACK
-    exponential = accurate.exp(jnp.where(large, size - _HELD_BACK, size))
-    far = rounded(scaled[k] * exponential) * jnp.where(large, jnp.full_like(x, exp(_HELD_BACK)), 1)
+    exponential, _, held_back = scaled_exp(size)  # exp(x) overflows before I_0(x) does
+    far = rounded(scaled[k] * exponential) * held_back
     far = jnp.where(size == jnp.inf, size, far)
     scale = min(2 ** radius.bit_length() // 2, 64)
     near = _series(k, scale)(x * (1 / scale), radius / scale)
