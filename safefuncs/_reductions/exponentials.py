@@ -119,6 +119,7 @@ def _softmax_change(axes: Axes, p: Array, args: tuple[Array], tangents: tuple[Ar
         return times(change, _logistic_slope(lead))
 
     @recomputed
+    @inlined
     def change_of(p: Array, tangent: Array) -> Array:
         return dominant_from_others(times(tangent - dot(tangent, p, axes), p), p, axes)
 

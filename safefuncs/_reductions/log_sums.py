@@ -28,15 +28,16 @@ def _logsumexp(axes: Axes, keepdims: bool, signed: bool, a: Array, b: Array | No
     promotion = Promotion.of(a) if b is None else Promotion.of(a, b)
     if promotion.is_complex:
         return jax.nn.logsumexp(a, axes, b, keepdims, signed, where)
+    parts: tuple[Array, ...]
     if b is None:
         result = logsumexp_along(axes, kept(where, promotion.widen(a), -jnp.inf))
-        sign = is_present(result)
+        parts = (result, is_present(result)) if signed else (result,)
     else:
         a, b = promotion.widen(a), promotion.widen(b)
         a, b = kept(where, a * jnp.ones_like(b), -jnp.inf), kept(where, b * jnp.ones_like(a))
-        result, sign = weighted_logsumexp(axes, signed, a, b)[:2]
-    result, sign = (dropped(part, axes, keepdims).astype(promotion.dtype) for part in (result, sign))
-    return (result, sign) if signed else result
+        parts = weighted_logsumexp(axes, signed, a, b)[: 1 + signed]
+    results = tuple(dropped(part, axes, keepdims).astype(promotion.dtype) for part in parts)
+    return results if signed else results[0]
 
 
 @overload
