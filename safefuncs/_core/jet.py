@@ -180,7 +180,8 @@ class Jet:
     def reciprocal(self, numerator: Number = 1.0) -> "Jet":
         """numerator / self. XLA stores each quotient, so for a linear jet the terms are powers of one."""
         is_linear = len(self.terms) > 1 and max(map(sum, self.terms)) == 1
-        if is_linear and isinstance(numerator, (int, float)) and numerator == 1 and not complex_plane.is_complex(self.value):
+        is_one = isinstance(numerator, (int, float)) and numerator == 1
+        if is_linear and is_one and not complex_plane.is_complex(self.value):
             return self.inverse(lambda value: rounded(1 / value))
         return self.constant(numerator) / self
 

@@ -32,6 +32,7 @@ def times_right_zero(x: ArrayLike, y: ArrayLike) -> Array:
 
 
 def _bind(x: ArrayLike, y: ArrayLike, symmetric: bool, apart: bool = False) -> Array:
+    """With `apart`, a CPU stores x and the result."""
     dtype = jnp.result_type(x, y)
     x, y = (v if jax.typeof(v).dtype == dtype else jnp.asarray(v, dtype) for v in (x, y))
     return strong_product_p.bind(x, y, symmetric=symmetric, apart=apart)

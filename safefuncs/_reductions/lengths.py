@@ -1,6 +1,7 @@
 """The length of a vector along axes, and its direction: the kernels and their derivative rule.
 
-2-norm, std     the plain sum of squares; a row that leaves the range is summed again, scaled by a power of 2
+2-norm, std     the plain sum of squares; a row that leaves the range is summed again, scaled by a power of 2.
+                A short row's 2-norm always is, which takes fewer passes than choosing
 other p-norms   likewise, but scaled by the element that dominates
 derivatives     all follow from the direction, x over its length, which is 0 where the length is 0
 """
