@@ -24,7 +24,8 @@ def from_its_gradient(x, y):
 # The formula in jets, and in mpmath if that differs.
 FORMULAS = {
     "arithmetic": (lambda x, y: (2 - x * y * x) / (y + x * x) - 3 / y + -x / 4, None),
-    "linear reciprocal": (lambda x, y: 2 / (x - 3 * y), None),
+    "linear divisor": (lambda x, y: 2 / (x - 3 * y), None),
+    "linear reciprocal": (lambda x, y: 1 / (x - 3 * y), None),
     "sqrt": (lambda x, y: (x * y + x).sqrt(), lambda x, y: mp.sqrt(x * y + x)),
     "log": (lambda x, y: (x * x + y).log(jnp.log(x.value**2 + y.value)), lambda x, y: mp.log(x * x + y)),
     "relative_exp": (lambda x, y: (x * y).relative_exp(2.0), lambda x, y: 2 * mp.exp(x * y - POINT[0] * POINT[1])),

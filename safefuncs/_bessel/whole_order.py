@@ -24,7 +24,7 @@ from safefuncs._bessel.fixed_order.ordinary import jn_nth, spherical_jn_nth
 from safefuncs._bessel.fixed_order.second_kind import kn_nth, yn_nth
 from safefuncs._bessel.real_order.second_kind import kv_nth
 from safefuncs._core import accurate
-from safefuncs._core.arguments import array_like, integer, static_flag
+from safefuncs._core.arguments import array_like, integer, is_boolean, static_flag
 from safefuncs._core.complex_plane import as_complex, is_complex
 from safefuncs._core.elementwise import elementwise
 from safefuncs._core.series import Maclaurin
@@ -113,8 +113,7 @@ def _any_order(function: str, argument: str, value: Any) -> Any:
 def _boolean_as_float32(function: str, arguments: dict[str, Any]) -> tuple[Any, ...]:
     """As in JAX, where the order takes no part in promotion."""
     z = arguments["z"]
-    is_boolean = isinstance(z, bool) or getattr(z, "dtype", None) == np.bool_
-    return arguments["n"], jnp.asarray(z, jnp.float32) if is_boolean else z
+    return arguments["n"], jnp.asarray(z, jnp.float32) if is_boolean(z) else z
 
 
 _jn, _yn, _kn = (Tower(partial(_cylindrical, kind)) for kind in _LONGEST_LADDER)

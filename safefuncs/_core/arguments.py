@@ -58,9 +58,13 @@ def check_callable(function: str, argument: str, value: Any) -> None:
         raise TypeError(f"{function}: {argument} must be callable, not {type(value).__name__}")
 
 
+def is_boolean(value: Any) -> bool:
+    return isinstance(value, bool) or getattr(value, "dtype", None) == np.bool_
+
+
 def boolean_as_integer(value: Any) -> Any:
     """For the activations in which JAX promotes a boolean as it does an integer."""
-    return value + 0 if isinstance(value, bool) or getattr(value, "dtype", None) == np.bool_ else value
+    return value + 0 if is_boolean(value) else value
 
 
 def static_flag(function: str, argument: str, value: Any) -> bool:

@@ -9,9 +9,8 @@ from jax.core import Tracer
 from jax.custom_derivatives import SymbolicZero
 from jax.interpreters import ad
 
-from safefuncs._core.compiling import open_primitives
+from safefuncs._core.compiling import F, open_primitives
 
-F = TypeVar("F", bound=Callable[..., Any])
 R = TypeVar("R")
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import cache, partial, reduce, wraps
 from math import prod
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import jax
 import jax.numpy as jnp
@@ -12,14 +12,12 @@ from jax import Array, lax
 from jax.extend.core import Primitive
 from jax.interpreters import ad, batching, mlir
 
-from safefuncs._core.compiling import inlined
+from safefuncs._core.compiling import F, inlined
 from safefuncs._core.deferral import Kernel, deferred
 from safefuncs._core.elementwise import STAND_IN
 from safefuncs._core.skipping import any_on_a_cpu_p, is_partitioned
 from safefuncs._reductions.axes import Axes, positional
 from safefuncs._reductions.where import kept
-
-F = TypeVar("F", bound=Callable[..., Any])
 
 _SHORT = 8  # up to this many terms, elementwise code on slices is far faster than XLA's reduction
 _WORTH_SKIPPING = 2**13  # the fewest elements whose repair takes longer than the test for it

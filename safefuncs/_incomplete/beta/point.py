@@ -77,8 +77,9 @@ class Point:
         self.smaller = where(self.a_is_smaller, self.a, self.b)
         self.larger = where(self.a_is_smaller, self.b, self.a)
         self.by_size = smaller, larger, exchange = self.in_order(self.a_is_smaller)
-        self.ratio = exchange(smaller / larger)
-        self.size = exchange(smaller / (smaller / larger + 1))  # a b / (a + b)
+        ratio = smaller / larger
+        self.ratio = exchange(ratio)
+        self.size = exchange(smaller / (ratio + 1))  # a b / (a + b)
         self.near = where(self.a_is_smaller, self.x, self.y)  # the distance to the smaller shape's end
         self.in_series = in_series(self.smaller.value, self.larger.value, self.near.value, reach) & (not by_fraction)
 
