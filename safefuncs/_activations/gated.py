@@ -21,19 +21,17 @@ from safefuncs._core.strong_zero import times
 from safefuncs._core.tower import Orders, Tower
 from safefuncs._elementary.exponential import tanh_nth
 from safefuncs._logspace.logistic import softplus_nth
-from safefuncs._methods.logistic import gated_slope, logistic_nth
+from safefuncs._methods.logistic import FAR, HELD_BACK, SATURATES, gated, gated_slope, logistic_nth
 from safefuncs._normal.distribution import ndtr_nth
 from safefuncs._normal.gaussian import exp_square, tail_divisor
 
 Nth = Callable[[int, Array], Array]
 
 _LINEAR, _CUBIC = sqrt(8 / pi), sqrt(8 / pi) * 0.044715
-_SATURATES = 1e3  # every gate is 0 or 1 from here
-_HELD_BACK = 32  # of an exponent, where a gate underflows before x times it does
 
 
 def _gated_nth(k: int, x: Array, gate: Nth) -> Array:
-    x = jnp.clip(x, -_SATURATES, _SATURATES)
+    x = jnp.clip(x, -SATURATES, SATURATES)
     return x * gate(k, x) + k * gate(k - 1, x)
 
 
@@ -47,13 +45,6 @@ def _composed(outer: Nth, inner: Nth) -> Nth:
     return nth
 
 
-def _times_gate(x: Array, u: Array, gate: Nth) -> Array:
-    """x gate(u), for a gate that falls like exp(u)."""
-    far = u < -80
-    result = jnp.maximum(x, -_SATURATES) * gate(0, jnp.where(far, u + _HELD_BACK, u))
-    return jnp.where(far, result * exp(-_HELD_BACK), result)
-
-
 def _cubic_nth(k: int, x: Array) -> Array:
     if k > 2:
         return jnp.full_like(x, 6 * _CUBIC * (k == 3))
@@ -64,20 +55,23 @@ def _cubic_nth(k: int, x: Array) -> Array:
 @inlined
 def _gelu(orders: Orders, x: Array, approximate: bool) -> Array:
     if orders[0] == 1 and approximate:
-        x = jnp.clip(x, -_SATURATES, _SATURATES)
-        return gated_slope(_cubic_nth(0, x), x * _cubic_nth(1, x))
+        finite = jnp.clip(x, -SATURATES, SATURATES)
+        return gated_slope(_cubic_nth(0, x), finite * _cubic_nth(1, finite))
     if k := orders[0]:
         return _gated_nth(k, x, _composed(logistic_nth, _cubic_nth) if approximate else ndtr_nth)
     if approximate:
-        return _times_gate(x, _cubic_nth(0, x), logistic_nth)
-    size = jnp.minimum(abs(x), _SATURATES)
+        return gated(x, _cubic_nth(0, x))
+    size = jnp.minimum(abs(x), SATURATES)
     return jnp.maximum(x, 0) - size / tail_divisor(size) * exp_square(size, -0.5)
 
 
 @Tower
 def _mish(k: int, x: Array) -> Array:
     gate = _composed(tanh_nth, softplus_nth)
-    return _gated_nth(k, x, gate) if k else _times_gate(x, x, gate)
+    if k:
+        return _gated_nth(k, x, gate)
+    result = jnp.maximum(x, -SATURATES) * gate(0, jnp.where(x < FAR, x + HELD_BACK, x))
+    return jnp.where(x < FAR, result * exp(-HELD_BACK), result)
 
 
 @elementwise(_gelu, checks={"approximate": lambda _, __, flag: bool(flag)}, highest=32, on_complex=jax.nn.gelu)

@@ -4,7 +4,7 @@ A kernel that carries jets through loops holds scores of arrays at once. In bloc
 primitive so that it sees the axes that `vmap` adds, and so that a kernel is traced only if its result is used.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
@@ -16,8 +16,9 @@ from jax.interpreters import batching, mlir
 
 from safefuncs._core.batching import aligned
 from safefuncs._core.compiling import always_jit
-from safefuncs._core.deferral import Kernel
 from safefuncs._core.skipping import is_partitioned
+
+Kernel = Callable[..., Sequence[Array]]
 
 _MOST_BLOCKS = 64
 _SMALLEST_ON_A_CPU, _SMALLEST_ELSEWHERE = 2**14, 2**20  # an accelerator needs many elements to be busy

@@ -80,14 +80,14 @@ def _assemble(field: Array, change: Array) -> tuple[Array, Array]:
 
 @always_jit  # a kernel may ask several times, and it is then traced once
 @inlined
-def exp_and_expm1_negative(t: Array) -> tuple[Array, Array]:
+def exp_and_expm1_by_polynomial(t: Array) -> tuple[Array, Array]:
     """exp(t) and exp(t) - 1, for t <= 0."""
     return _assemble(*_reduce(t))
 
 
 def exp_negative(t: Array) -> Array:
     """exp(t), for t <= 0."""
-    return exp_and_expm1_negative(t)[0]
+    return exp_and_expm1_by_polynomial(t)[0]
 
 
 def exp_negative_square(x: Array, factor: float) -> Array:

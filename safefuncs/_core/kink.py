@@ -25,7 +25,6 @@ from jax.interpreters import ad, batching, mlir
 from safefuncs._core.batching import Batched, batch_first
 from safefuncs._core.compiling import inlined
 from safefuncs._core.rules import jvp_in, keep_rules, nonzero
-from safefuncs._core.skipping import any_on_a_cpu_p
 from safefuncs._core.strong_zero import times
 
 Axes = tuple[Any, ...]  # positions, or the names of mapped axes
@@ -81,7 +80,7 @@ def _at_kink(t: Array, r: Array) -> Array:
 
 
 def _rise(length: Length, axes: Axes, r: Array, dparts: Parts) -> Array:
-    own = _forward_only(lambda r, *dparts: _at_kink(length(*dparts), r), r, *dparts, costly=True)
+    own = _forward_only(lambda r, *dparts: _at_kink(length(*dparts), r), r, *dparts)
     names: Axes = tuple(axis for axis in axes if isinstance(axis, str))
     if not names:
         return own
@@ -149,25 +148,17 @@ def _batch_like_first(primitive: Primitive, args: Sequence[Array], axes: Sequenc
     return primitive.bind(t, *rest, **params), 0
 
 
-def _forward_only(function: Callable[..., Array], r: Array, *tangents: Array, costly: bool = False) -> Array:
+def _forward_only(function: Callable[..., Array], r: Array, *tangents: Array) -> Array:
     """A function that is 0 unless r is, and is not linear. It can be differentiated further, and transposes to 0."""
-    return forward_only_p.bind(r, *tangents, function=function, costly=costly)
-
-
-def _evaluate_on_cpu(r: Array, *tangents: Array, function: Any, costly: bool) -> Array:
-    """Few inputs have a kink. Elsewhere the test would wait for the device, and on a mesh it would communicate."""
-    run = partial(function, r, *tangents)
-    if not costly or jax.typeof(r).sharding.mesh.size > 1:
-        return run()
-    return lax.cond(any_on_a_cpu_p.bind(r == 0), run, lambda: jnp.zeros_like(run()))
+    return forward_only_p.bind(r, *tangents, function=function)
 
 
 def _forward_only_jvp(args: Sequence[Array], tangents: Sequence[Any], **params: Any) -> tuple[Array, Array]:
     return forward_only_p.bind(*args, **params), jvp_in(params["function"], args, nonzero(tangents))[1]
 
 
-def _forward_only_batch(args: Sequence[Array], axes: Sequence[Any], *, function: Any, costly: bool) -> Any:
-    return _forward_only(Batched(function, tuple(axes)), *args, costly=costly), 0
+def _forward_only_batch(args: Sequence[Array], axes: Sequence[Any], *, function: Any) -> Any:
+    return _forward_only(Batched(function, tuple(axes)), *args), 0
 
 
 def _define(primitive: Primitive, evaluate: Any, result_type: Any, jvp: Any, transpose: Any, batch: Any = None) -> None:
@@ -183,10 +174,9 @@ _define(kink_p, _kink, lambda t, *_, **params: t, _kink_jvp, _kink_transpose)
 _define(unread_p, lambda t, r, kind: jnp.zeros_like(t), lambda t, r, kind: t, _unread_jvp, _unread_transpose)
 _define(
     forward_only_p,
-    lambda *args, function, costly: function(*args),
-    lambda *types, function, costly: jax.make_jaxpr(function)(*types).out_avals[0],
+    lambda *args, function: function(*args),
+    lambda *types, function: jax.make_jaxpr(function)(*types).out_avals[0],
     _forward_only_jvp,
-    lambda cotangent, *args, function, costly: [None] * len(args),
+    lambda cotangent, *args, function: [None] * len(args),
     _forward_only_batch,
 )
-mlir.register_lowering(forward_only_p, mlir.lower_fun(_evaluate_on_cpu, multiple_results=False), platform="cpu")

@@ -6,12 +6,15 @@ own multiplication, so the primitive accepts exactly the operands that `x * y` d
 """
 
 import operator
+from functools import partial
 from typing import Any
 
 import jax
 import jax.numpy as jnp
+import numpy as np
 from jax import Array, lax
 from jax.extend.core import Primitive
+from jax.extend.mlir.dialects import stablehlo as hlo
 from jax.interpreters import ad, batching, mlir
 from jax.typing import ArrayLike
 
@@ -45,14 +48,31 @@ def _evaluate(x: Array, y: Array, *, symmetric: bool, apart: bool) -> Array:
     return lax.select(jnp.broadcast_to(vanishes, product.shape), lax.full_like(product, 0), product)
 
 
-def _evaluate_on_cpu(x: Array, y: Array, *, symmetric: bool, apart: bool) -> Array:
-    stored = lax.optimization_barrier if apart else lambda v: v
-    return stored(_evaluate(stored(x), y, symmetric=symmetric, apart=apart))
+def _lower(context: Any, *operands: Any, symmetric: bool, apart: bool) -> Any:
+    """A high derivative has hundreds of these, and tracing each would be half of the time to lower it."""
+    (result,) = context.avals_out
+    if not result.sharding.mesh.empty or any(map(jax.export.is_symbolic_dim, result.shape)):
+        return mlir.lower_fun(_evaluate, multiple_results=False)(context, *operands, symmetric=symmetric, apart=apart)
+
+    def spread(value: Any) -> Any:
+        like = mlir.ir.RankedTensorType.get(result.shape, value.type.element_type)
+        axes = mlir.dense_int_array(range(result.ndim - value.type.rank, result.ndim))
+        return value if value.type == like else hlo.broadcast_in_dim(like, value, axes)
+
+    x, y, zero = map(spread, (*operands, mlir.ir_constant(np.zeros((), result.dtype))))
+    is_zero = partial(hlo.compare, rhs=zero, comparison_direction=hlo.ComparisonDirectionAttr.get("EQ"))
+    return [hlo.select(hlo.or_(is_zero(x), is_zero(y)) if symmetric else is_zero(y), zero, hlo.multiply(x, y))]
 
 
-def _result_type(x: Any, y: Any, **_: bool) -> Any:
-    if x == y:
-        return x
+def _lower_on_cpu(context: Any, x: Any, y: Any, **params: bool) -> Any:
+    stored = hlo.optimization_barrier if params["apart"] else lambda values: values[0]
+    return [stored(_lower(context, stored([x]), y, **params))]
+
+
+def product_type(x: Any, y: Any, **_: bool) -> Any:
+    if x.sharding.mesh.empty and y.sharding.mesh.empty:  # far faster than tracing
+        shape = lax.broadcast_shapes(x.shape, y.shape)
+        return (x if x.ndim == len(shape) else y).update(shape=shape, weak_type=x.weak_type and y.weak_type)
     return jax.make_jaxpr(inlined(operator.mul))(x, y).out_avals[0]
 
 
@@ -63,14 +83,16 @@ def _transpose(cotangent: Any, x: Any, y: Any, **_: bool) -> list[Array | None]:
     # A mapped product's cotangent has many uses. A CPU would repeat it in each, and in a transpose as scalar code.
     ours, theirs = linear.aval.shape, jnp.shape(known)
     is_mapped = ours != theirs and len(ours) == len(theirs) and ours[-1] == theirs[-1]
-    result = _unbroadcast(_bind(cotangent, known, symmetric=True, apart=is_mapped), linear.aval)
+    result = unbroadcast(_bind(cotangent, known, symmetric=True, apart=is_mapped), linear.aval)
     return [result, None] if linear is x else [None, result]
 
 
-def _unbroadcast(cotangent: Array, operand: Any) -> Array:
+def unbroadcast(cotangent: Array, operand: Any) -> Array:
     """Sum a cotangent over the array and mesh axes along which its operand was repeated."""
-    if jax.typeof(cotangent).update(weak_type=False) == operand.update(weak_type=False):
-        return cotangent
+    if jax.typeof(cotangent).sharding.mesh.empty:  # far faster than tracing
+        lengths = (None,) * (cotangent.ndim - operand.ndim) + operand.shape
+        repeated = [axis for axis, length in enumerate(lengths) if length != cotangent.shape[axis]]
+        return lax.reshape(lax.reduce_sum(cotangent, repeated), operand.shape) if repeated else cotangent
     ones = jnp.ones_like(cotangent)
     return jax.linear_transpose(lambda v: v * ones, operand)(cotangent)[0]
 
@@ -80,9 +102,9 @@ def _batch(args: tuple[Array, Array], axes: tuple[int | None, ...], **params: bo
 
 
 strong_product_p.def_impl(always_jit(_evaluate, static_argnames=("symmetric", "apart")))
-strong_product_p.def_abstract_eval(_result_type)
-mlir.register_lowering(strong_product_p, mlir.lower_fun(_evaluate, multiple_results=False))
-mlir.register_lowering(strong_product_p, mlir.lower_fun(_evaluate_on_cpu, multiple_results=False), platform="cpu")
+strong_product_p.def_abstract_eval(product_type)
+mlir.register_lowering(strong_product_p, _lower)
+mlir.register_lowering(strong_product_p, _lower_on_cpu, platform="cpu")
 ad.defjvp(
     strong_product_p,
     lambda dx, x, y, **_: times(dx, y),

@@ -96,6 +96,13 @@ class Tower:
         return found
 
 
+class OwnSlope(Tower):
+    """The tower of a function of one argument that is its own derivative. One level serves every order."""
+
+    def _with_next(self, own: Wanted, higher: Wanted, static: Static, arrays: Sequence[Array]) -> dict[Orders, Any]:
+        return dict.fromkeys((*own, *higher), *self._level(own, static).kept(*arrays))
+
+
 class CostlyTower(Tower):
     """A tower whose kernel holds many arrays at once, and so takes a long one in blocks.
 

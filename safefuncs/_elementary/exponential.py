@@ -12,11 +12,12 @@ from jax.typing import ArrayLike
 
 from safefuncs._core import accurate, complex_plane
 from safefuncs._core.compiling import inlined
+from safefuncs._core.decay import exp_and_expm1_negative
 from safefuncs._core.elementwise import elementwise
-from safefuncs._core.exponentials import exp_and_expm1_negative, scaled_exp, times_power_of_two
+from safefuncs._core.exponentials import scaled_exp, times_power_of_two
 from safefuncs._core.factors import binary_form, times_constant
-from safefuncs._core.tower import Tower
-from safefuncs._methods.logistic import logistic_nth
+from safefuncs._core.tower import OwnSlope, Tower
+from safefuncs._methods.logistic import logistic_from
 from safefuncs._methods.polynomials import derivatives, variables
 from safefuncs._methods.split_exponentials import times_exp
 
@@ -29,12 +30,12 @@ _doubled_form = derivatives(_T, 2 * _S, -1 * _T * _S)
 def tanh_nth(k: int, x: Array) -> Array:
     if k == 0:
         return accurate.tanh(x)
-    if k > _HIGHEST_FORM:
-        return times_constant(logistic_nth(k, 2 * x), 2 ** (k + 1))
     decay, change = exp_and_expm1_negative(-2 * abs(x))
     # XLA stores a quotient, so these two serve every order, and it would repeat a product's work in each use.
     mean = 0.5 + 0.5 * decay
     t, s = jnp.copysign(change, x) / mean, decay / jnp.square(mean)
+    if k > _HIGHEST_FORM:
+        return times_constant(logistic_from(k, 0.25 * s, 0.5 * t), 2 ** (k + 1))
     form = binary_form([c / 2 for c in _doubled_form(k).coefficients((k + 1) % 2)[::2]], t * t, s)
     return form * (s if k % 2 else s * t)
 
@@ -45,7 +46,7 @@ def exp2_nth(k: int, x: Array) -> Array:
     return times_power_of_two(accurate.exp((x - whole) * log(2)) * log(2) ** k, whole)
 
 
-_tanh, _exp, _exp2 = Tower(tanh_nth), Tower(lambda k, x: accurate.exp(x)), Tower(exp2_nth)
+_tanh, _exp, _exp2 = Tower(tanh_nth), OwnSlope(lambda k, x: accurate.exp(x)), Tower(exp2_nth)
 
 
 @Tower

@@ -17,8 +17,8 @@ import jax.numpy as jnp
 from jax import Array
 from jax.typing import ArrayLike
 
+from safefuncs._core.decay import exp_and_expm1_negative
 from safefuncs._core.elementwise import elementwise
-from safefuncs._core.exponentials import exp_and_expm1_negative
 from safefuncs._core.logarithms import log1p_near, log_positive
 from safefuncs._core.series import Maclaurin, bernoulli, to_float
 from safefuncs._core.tower import Orders, Tower

@@ -9,7 +9,7 @@ The derivatives of s are in `_methods/logistic.py`.
 """
 
 from fractions import Fraction
-from math import exp, factorial, log
+from math import factorial, log
 
 import jax
 import jax.numpy as jnp
@@ -25,7 +25,7 @@ from safefuncs._core.logarithms import arctanh_less_linear, log1p_near, log_any
 from safefuncs._core.series import Maclaurin
 from safefuncs._core.tower import Tower
 from safefuncs._logspace.domain import inside
-from safefuncs._methods.logistic import decay, gated_slope, logistic_nth, tanh_half
+from safefuncs._methods.logistic import decay, gated, gated_slope, logistic_nth, tanh_half
 
 _COSHM1_OVER_SQUARE = Maclaurin(lambda m: Fraction(1, factorial(2 * m + 2)))  # in powers of x^2
 
@@ -45,13 +45,10 @@ def _log_sigmoid(k: int, x: Array) -> Array:
 @Tower
 @inlined
 def _silu(k: int, x: Array) -> Array:
-    if k:
-        finite = jnp.where(jnp.isinf(x), 0, x)
-        return gated_slope(x, finite) if k == 1 else finite * logistic_nth(k, x) + k * logistic_nth(k - 1, x)
-    # Far to the left s(x) underflows before x s(x) does, so a factor exp(-32) is applied last.
-    far = x < -80
-    result = jnp.where(x == -jnp.inf, -1, x) * logistic_nth(0, jnp.where(far, x + 32, x))
-    return jnp.where(far, result * exp(-32), result)
+    if k == 0:
+        return gated(x, x)
+    finite = jnp.where(jnp.isinf(x), 0, x)
+    return gated_slope(x, finite) if k == 1 else finite * logistic_nth(k, x) + k * logistic_nth(k - 1, x)
 
 
 @Tower

@@ -8,15 +8,18 @@ is the smaller there.
 
 from functools import cache
 from itertools import pairwise
-from math import exp, pi, tan
+from math import exp, log, pi, tan
 
 import jax.numpy as jnp
 from jax import Array
 
+from safefuncs._core.decay import exp_and_expm1_negative, exp_in_range
 from safefuncs._core.double_word import rounded
-from safefuncs._core.exponentials import exp_and_expm1_negative
 from safefuncs._core.series import to_float
 from safefuncs._methods.polynomials import Polynomial, variables
+
+SATURATES = 1e3  # the gate of every activation is 0 or 1 from here
+FAR, HELD_BACK = -86, 46  # a gate underflows before x times it does, so far to the left some of its exponent comes last
 
 
 @cache
@@ -58,7 +61,7 @@ def _roots_in_w(k: int) -> tuple[float, ...]:
 
 def decay(x: Array) -> Array:
     """exp(-|x|)."""
-    return exp_and_expm1_negative(-abs(x))[0]
+    return exp_in_range(-abs(x))
 
 
 def tanh_half(x: Array) -> Array:
@@ -66,10 +69,23 @@ def tanh_half(x: Array) -> Array:
     return jnp.where(x < 0, -size, size)
 
 
+def _odds_against(u: Array) -> Array:
+    """exp(-u), less what is held back. A gate's value and its slope share it."""
+    most = (jnp.finfo(u.dtype).maxexp - 2) * log(2)
+    return exp_in_range(jnp.where(u < FAR, jnp.minimum(-HELD_BACK - u, most), -u))
+
+
+def gated(x: Array, u: Array) -> Array:
+    """x s(u), for a u that has the sign of x and is at least as large."""
+    return jnp.where(u < FAR, jnp.maximum(x, -SATURATES) * exp(-HELD_BACK), x) / (1 + _odds_against(u))
+
+
 def gated_slope(u: Array, stretch: Array) -> Array:
     """The slope of x s(u), for a finite `stretch` = x du/dx. It is one quotient, which XLA stores for all its uses."""
-    odds = decay(u)
-    return (stretch * odds + jnp.where(u < 0, odds, 1) * (1 + odds)) / jnp.square(1 + odds)
+    odds = _odds_against(u)
+    total, is_tail = 1 + odds, u < FAR + HELD_BACK  # there the 1 is lost, and a square would overflow
+    in_tail = jnp.where(u < FAR, (1 + stretch) * exp(-HELD_BACK), 1 + stretch)
+    return jnp.where(is_tail, in_tail, total + stretch * odds) / jnp.where(is_tail, odds, total * total)
 
 
 def logistic_nth(k: int, x: Array) -> Array:
@@ -77,10 +93,14 @@ def logistic_nth(k: int, x: Array) -> Array:
     odds = decay(x)
     if k == 0:
         return jnp.where(x < 0, odds, 1) * (1 / (1 + odds))
-    w, t = odds * jnp.square(1 / (1 + odds)), tanh_half(x)
+    return logistic_from(k, odds * jnp.square(1 / (1 + odds)), tanh_half(x))
+
+
+def logistic_from(k: int, w: Array, t: Array) -> Array:
+    """The k-th derivative of the logistic function, for k > 0, from w and t."""
     result = w if k % 2 else -t * w
     # The large factors come last, so that no partial product overflows before the result.
     for root in reversed(_roots_in_w(k)):
-        factor = 1 - w * to_float(1 / root, x.dtype) if root < 1 / 8 else (t * t - (1 - 4 * root)) * (0.25 / root)
+        factor = 1 - w * to_float(1 / root, w.dtype) if root < 1 / 8 else (t * t - (1 - 4 * root)) * (0.25 / root)
         result = rounded(result * factor)
     return result

@@ -6,6 +6,8 @@ Numer. Anal. 41, 2021). In the logs, two kinds of row take another:
     a maximum of inf    the infinite terms are counted, and share the row equally
     a sum below 9/8     the other terms are summed alone, since they may be far below eps
 
+A small array takes one form for every row, which is quicker to compile.
+
 Where one probability p rounds to 1, the rules keep 1 - p from becoming a false zero. That of softmax takes
 its change from those of the others, and that of log_softmax reads 1 - p off its own result. A row of two
 is a logistic function of the difference, whose higher derivatives also keep their digits beside a tie.
@@ -21,22 +23,24 @@ from jax import Array, lax
 
 from safefuncs._core import accurate
 from safefuncs._core.compiling import inlined
+from safefuncs._core.decay import exp_and_expm1_negative
 from safefuncs._core.double_word import rounded
 from safefuncs._core.elementwise import STAND_IN
-from safefuncs._core.exponentials import exp_and_expm1_negative, expm1
+from safefuncs._core.exponentials import expm1
 from safefuncs._core.logarithms import log1p, log_any, log_positive
 from safefuncs._core.rules import Ruled, recomputed
 from safefuncs._core.strong_zero import times
 from safefuncs._core.tower import Tower
 from safefuncs._methods.logistic import logistic_nth
 from safefuncs._reductions.axes import Axes
+from safefuncs._reductions.deferral import row_kernel
 from safefuncs._reductions.rows import (
     combined_with,
     is_pair,
+    is_small,
     largest,
     linear_total,
     repaired,
-    row_kernel,
     stored,
     total,
 )
@@ -65,10 +69,17 @@ def _no_lower_than_finite(peak: Array) -> Array:
     return jnp.maximum(peak, jnp.finfo(peak.dtype).min)
 
 
-def _log_of_sum(peak: Array, x: Array, axes: Axes, wanted: Array | bool = True) -> Array:
-    """log(sum(exp(x - peak))), with a small relative error in the rows where that is wanted."""
-    if STAND_IN.value:  # mpmath needs no repair, and cannot run the kernel of the logarithm
-        return jnp.log(total(jnp.exp(below(_no_lower_than_finite(peak), x)), axes))
+def _others_of_few(x: Array, axes: Axes) -> tuple[Array, Array]:
+    x = stored(x)  # worked out again with other roundings, no element might equal the peak
+    peak = largest(x, axes)
+    finite = _no_lower_than_finite(peak)
+    is_peak = x == finite
+    ties = total(is_peak.astype(x.dtype), axes)
+    return peak, rounded(ties - 1) + total(jnp.where(is_peak, 0, accurate.exp(x - finite)), axes)
+
+
+def _others_of_many(x: Array, axes: Axes, added_to_peak: bool) -> tuple[Array, Array]:
+    peak = largest(x, axes)
 
     def terms() -> Array:
         return accurate.bare_exp(x - _no_lower_than_finite(peak))
@@ -81,8 +92,18 @@ def _log_of_sum(peak: Array, x: Array, axes: Axes, wanted: Array | bool = True) 
 
     scaled = total(terms(), axes)
     scaled = repaired(scaled, peak == jnp.inf, lambda: total(_is_inf(x), axes), x, axes)
-    rest = repaired(scaled - 1, (scaled < 1.125) & jnp.isfinite(peak) & wanted, without_the_peak, x, axes)
-    return log1p(rest)
+    matters = abs(peak) < (1 if added_to_peak else jnp.inf)
+    return peak, repaired(scaled - 1, (scaled < 1.125) & matters, without_the_peak, x, axes)
+
+
+def _peak_and_log_of_sum(x: Array, axes: Axes, added_to_peak: bool) -> tuple[Array, Array]:
+    """The maximum, and log(sum(exp(x - maximum))) with a small relative error, unless the maximum will swamp it."""
+    if STAND_IN.value:  # mpmath needs no repair
+        peak = largest(x, axes)
+        return peak, jnp.log(total(jnp.exp(below(_no_lower_than_finite(peak), x)), axes))
+    peak, others = _others_of_few(x, axes) if is_small(x, axes) else _others_of_many(x, axes, added_to_peak)
+    scaled = rounded(1 + others)
+    return peak, accurate.log(scaled) + (others - rounded(scaled - 1)) / jnp.maximum(scaled, 1)
 
 
 @partial(Ruled, static=1)
@@ -130,8 +151,8 @@ def _softmax_change(axes: Axes, p: Array, args: tuple[Array], tangents: tuple[Ar
 @row_kernel(True)
 def logsumexp_along(axes: Axes, x: Array) -> Array:
     """The axes are kept."""
-    peak = largest(x, axes)
-    return stored(peak + _log_of_sum(peak, x, axes, wanted=abs(peak) < 1))
+    peak, log_of_sum = _peak_and_log_of_sum(x, axes, added_to_peak=True)
+    return stored(peak + log_of_sum)
 
 
 @logsumexp_along.rule
@@ -142,8 +163,8 @@ def _logsumexp_change(axes: Axes, _: Array, args: tuple[Array], tangents: tuple[
 @partial(Ruled, static=1)
 @row_kernel(False)
 def log_softmax_along(axes: Axes, x: Array) -> Array:
-    peak = largest(x, axes)
-    log_of_sum = stored(_log_of_sum(peak, x, axes))
+    peak, log_of_sum = _peak_and_log_of_sum(x, axes, added_to_peak=False)
+    log_of_sum = stored(log_of_sum)
     return below(peak, x) - jnp.where(log_of_sum == -jnp.inf, jnp.inf, log_of_sum)
 
 

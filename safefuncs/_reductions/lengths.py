@@ -14,15 +14,18 @@ import jax
 import jax.numpy as jnp
 from jax import Array, lax
 
+from safefuncs._core.compiling import inlined
 from safefuncs._core.double_word import leading_power, rounded
 from safefuncs._core.rules import Ruled
 from safefuncs._core.strong_zero import times
 from safefuncs._core.tower import Tower
 from safefuncs._elementary.products import divide_no_nan
 from safefuncs._reductions.axes import Axes
+from safefuncs._reductions.deferral import row_kernel
 from safefuncs._reductions.exponentials import below
 from safefuncs._reductions.halves import standardised_by_halves
-from safefuncs._reductions.rows import count, first, folded, is_short, largest, repaired, row_kernel, stored, total
+from safefuncs._reductions.rows import count, first, folded, is_short, largest, repaired, stored, total
+from safefuncs._reductions.symmetric import symmetric
 from safefuncs._reductions.tangents import dominant_from_others, dot
 from safefuncs._reductions.where import kept
 
@@ -60,6 +63,12 @@ def _rescaling(squares: Array, may_grow: Array | bool = True) -> Array:
 
 def _direction(scaled: Array, squares: Array) -> Array:
     return scaled / rounded(jnp.sqrt(jnp.where(squares == 0, 1, squares)))
+
+
+def _short_length(x: Array, axes: Axes) -> Array:
+    """With no direction to find it is one pass, which a CPU vectorises for up to three elements."""
+    scale = _rescaling(folded(jnp.add, x * x, axes))
+    return rounded(jnp.sqrt(folded(jnp.add, jnp.square(rounded(x * scale)), axes))) / scale
 
 
 def _euclidean(x: Array, axes: Axes) -> Polar:
@@ -109,8 +118,10 @@ def _general_scaled(x: Array, axes: Axes, p: float) -> Polar:
     return length, jnp.where(length == 0, 0, jnp.sign(x) * ratio / root)
 
 
-def _turn(tangent: Array, direction: Array, slope: Array, length: Array, axes: Axes) -> Array:
-    """The change in a direction, given the slope of the length."""
+@inlined
+def _turn(axes: Axes, tangent: Array, direction: Array, length: Array, slope: Array | None = None) -> Array:
+    """The change in a direction. The slope of the length is the direction itself for the 2-norm."""
+    slope = direction if slope is None else slope
     tangent = tangent - times(dot(tangent, slope, axes), direction)
     tangent = dominant_from_others(tangent, times(direction, slope), axes, slope)
     return times(tangent, divide_no_nan(1.0, length))
@@ -130,13 +141,17 @@ def _slope(p: float, direction: Array) -> Array:
 @polar.rule
 def _polar_change(axes: Axes, p: float, result: Polar, _: tuple[Array], tangents: tuple[Array]) -> Polar:
     (length, direction), slope = result, _slope(p, result[1])
-    return dot(*tangents, slope, axes), _turn(*tangents, direction, slope, length, axes)
+    args = axes, *tangents, direction, length
+    return dot(*tangents, slope, axes), symmetric(_turn, *args) if p == 2 else _turn(*args, slope)
 
 
 @partial(Ruled, static=2)
+@row_kernel(True)
 def length_along(axes: Axes, p: float, x: Array) -> Array:
     """The first result of `polar`. Its gradient does not trace the turn of the direction."""
-    return polar(axes, p, x)[0]
+    if p != 2:
+        return _general(x, axes, p)[0]
+    return _short_length(x, axes) if is_short(x, axes, most=3) else _euclidean(x, axes)[0]
 
 
 @length_along.joint_rule

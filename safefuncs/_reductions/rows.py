@@ -1,9 +1,9 @@
 """The reductions that kernels are built from. A row is the elements that reduce to one result."""
 
 from collections.abc import Callable
-from functools import cache, partial, reduce, wraps
+from functools import partial, reduce
 from math import prod
-from typing import Any, cast
+from typing import Any
 
 import jax
 import jax.numpy as jnp
@@ -12,9 +12,6 @@ from jax import Array, lax
 from jax.extend.core import Primitive
 from jax.interpreters import ad, batching, mlir
 
-from safefuncs._core.compiling import F, inlined
-from safefuncs._core.deferral import Kernel, deferred
-from safefuncs._core.elementwise import STAND_IN
 from safefuncs._core.skipping import any_on_a_cpu_p, is_partitioned
 from safefuncs._reductions.axes import Axes, positional
 from safefuncs._reductions.where import kept
@@ -32,38 +29,20 @@ def _row_length(x: Array, axes: Axes) -> int:
     return prod(x.shape[axis] for axis in axes)
 
 
-def is_short(x: Array, axes: Axes) -> bool:
+def is_short(x: Array, axes: Axes, most: int = _SHORT) -> bool:
     if not _is_plain(x, axes):
         return False
     length = _row_length(x, axes)
-    return isinstance(length, int) and 0 < length <= _SHORT  # a symbolic length is no int
+    return isinstance(length, int) and 0 < length <= most  # a symbolic length is no int
 
 
 def is_pair(x: Array, axes: Axes) -> bool:
     return len(axes) == 1 and is_short(x, axes) and x.shape[axes[0]] == 2
 
 
-def row_kernel(*reduced: bool) -> Callable[[F], F]:
-    """Defer `kernel(axes, *static, x)`. Each of its results has an element for each row if `reduced`, or x's type."""
-
-    def decorate(kernel: F) -> F:
-        @cache  # equal calls then share one lowering
-        def given(axes: Axes, *static: Any) -> tuple[Kernel, Kernel]:
-            def like(x: Array) -> list[Array]:
-                return [lax.expand_dims(lax.reduce_sum(x, axes), axes) if is_row else x for is_row in reduced]
-
-            return inlined(lambda x: jax.tree.leaves(kernel(axes, *static, x))), like
-
-        @wraps(kernel)
-        def call(axes: Axes, *args: Any) -> Any:
-            if STAND_IN.value or axes != positional(axes):  # mpmath reads the operations
-                return kernel(axes, *args)
-            results = deferred(*given(axes, *args[:-1]), args[-1])
-            return tuple(results) if len(results) > 1 else results[0]
-
-        return cast(F, call)
-
-    return decorate
+def is_small(x: Array, axes: Axes) -> bool:
+    """Whether compiling a kernel for x matters more than running it. Only a `row_kernel` sees the whole of x."""
+    return _is_plain(x, axes) and not jax.export.is_symbolic_dim(x.size) and x.size < _WORTH_SKIPPING
 
 
 def stored(x: Array) -> Array:

@@ -15,9 +15,10 @@ import jax.numpy as jnp
 from jax import Array
 from jax.typing import ArrayLike
 
+from safefuncs._core.decay import exp_and_expm1_negative
 from safefuncs._core.double_word import rounded
 from safefuncs._core.elementwise import elementwise
-from safefuncs._core.exponentials import exp_and_expm1_negative, scaled_exp
+from safefuncs._core.exponentials import scaled_exp
 from safefuncs._core.factors import binary_form, times_constant, times_each
 from safefuncs._core.series import bernoulli
 from safefuncs._core.strong_zero import times_right_zero
