@@ -14,8 +14,8 @@ from jax.sharding import AxisType, NamedSharding, PartitionSpec
 from numpy.testing import assert_allclose, assert_array_equal
 
 import safefuncs as sf
-from safefuncs._reductions.log_sums import scipy_log_softmax, scipy_softmax
 from safefuncs._reductions.deferral import row_kernel
+from safefuncs._reductions.log_sums import scipy_log_softmax, scipy_softmax
 
 jit = partial(jax.jit, compiler_options={"xla_backend_optimization_level": 0})
 close = partial(assert_allclose, rtol=2e-5)

@@ -60,16 +60,17 @@ class Tower:
         """The partials, in groups that one call of the kernel gives."""
         return [(orders,) for orders in wanted]
 
-    def _run(self, value: Callable[..., list[Any]], wanted: Wanted) -> Callable[..., list[Any]]:
-        return value
-
-    def _build_level(self, wanted: Wanted, static: Static) -> Level:
-        positions = [i for i in range(len(wanted[0])) if i not in dict(static)]
-
+    def _values(self, wanted: Wanted, static: Static) -> Callable[..., list[Any]]:
         def value(*arrays: Array) -> list[Any]:
             with jax.numpy_dtype_promotion("standard"):  # a kernel multiplies real arrays by complex ones
                 results = self._evaluate(wanted, interleaved(static, arrays))
             return jax.tree.map(lambda result: _broadcast(result, arrays), list(results))
+
+        value.__name__ = getattr(self.kernel, "__name__", "level").strip("_")
+        return jax.jit(value)
+
+    def _build_level(self, wanted: Wanted, static: Static) -> Level:
+        positions = [i for i in range(len(wanted[0])) if i not in dict(static)]
 
         def rule(arrays: Sequence[Array], tangents: Sequence[Any]) -> tuple[Any, Any]:
             moving = nonzero(tangents)
@@ -83,8 +84,7 @@ class Tower:
 
             return result, jax.tree.map(change, result, *([found[orders] for orders in row] for row in rows))
 
-        value.__name__ = getattr(self.kernel, "__name__", "level").strip("_")
-        function = jax.custom_jvp(self._run(jax.jit(value), wanted))
+        function = jax.custom_jvp(self._values(wanted, static))
         function.defjvp(rule, symbolic_zeros=True)
         return Level(jax.jit(function), jax.jit(keep_rules(function)))
 
@@ -114,9 +114,9 @@ class CostlyTower(Tower):
         super().__init__(kernel)
         self._shapes = shapes
 
-    def _run(self, value: Callable[..., list[Any]], wanted: Wanted) -> Callable[..., list[Any]]:
+    def _values(self, wanted: Wanted, static: Static) -> Callable[..., list[Any]]:
         costly = self._shapes is None or any(any(orders[: self._shapes]) for orders in wanted)
-        return partial(in_blocks, value, len(wanted), costly)
+        return partial(in_blocks, super()._values(wanted, static), len(wanted), costly)
 
 
 class JointTower(CostlyTower):
@@ -139,10 +139,12 @@ class NestedTower(JointTower):
     A rule then takes its own level from the next one's pass, so a program compiles one pass for all its derivatives.
     """
 
-    def _evaluate(self, wanted: Wanted, args: Sequence[Any]) -> Sequence[Any]:
+    def _values(self, wanted: Wanted, static: Static) -> Callable[..., list[Any]]:
         if any(wanted[0]) or len(wanted) == 1:
-            return self.kernel(wanted, *args)
-        return [*self.kernel(wanted[:1], *args), *self.kernel(wanted[1:], *args)]  # so the value does not change
+            return super()._values(wanted, static)
+        # The value has a pass of its own, so that it does not change, and costs nothing if it is dropped.
+        value, derivatives = super()._values(wanted[:1], static), super()._values(wanted[1:], static)
+        return lambda *arrays: [*value(*arrays), *derivatives(*arrays)]
 
     def _with_next(self, own: Wanted, higher: Wanted, static: Static, arrays: Sequence[Array]) -> dict[Orders, Any]:
         both = tuple(sorted({*own, *higher}))
