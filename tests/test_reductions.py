@@ -254,7 +254,7 @@ def test_a_row_kernel_is_traced_only_if_its_result_is_used():
     assert_array_equal(jit(lambda x: (row_sums((1,), x), x)[1])(CUBE), CUBE)
     assert not traced
     close(jit(vmap(partial(row_sums, (0,)), 2))(CUBE), CUBE.sum(0).T[:, None], atol=1e-6)
-    assert traced == [(3, 4)]
+    assert traced == [CUBE.shape]
 
 
 @pytest.mark.parametrize("repeats", [1, 2048])

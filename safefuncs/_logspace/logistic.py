@@ -45,10 +45,9 @@ def _log_sigmoid(k: int, x: Array) -> Array:
 @Tower
 @inlined
 def _silu(k: int, x: Array) -> Array:
-    if k == 0:
-        return gated(x, x)
-    finite = jnp.where(jnp.isinf(x), 0, x)
-    return gated_slope(x, finite) if k == 1 else finite * logistic_nth(k, x) + k * logistic_nth(k - 1, x)
+    if k < 2:
+        return (gated_slope if k else gated)(x, x)
+    return jnp.where(jnp.isinf(x), 0, x) * logistic_nth(k, x) + k * logistic_nth(k - 1, x)
 
 
 @Tower

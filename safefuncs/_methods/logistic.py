@@ -19,6 +19,7 @@ from safefuncs._core.series import to_float
 from safefuncs._methods.polynomials import Polynomial, variables
 
 SATURATES = 1e3  # the gate of every activation is 0 or 1 from here
+_MOST_STRETCH = 3 * SATURATES  # u is at most a cubic
 FAR, HELD_BACK = -86, 46  # a gate underflows before x times it does, so far to the left some of its exponent comes last
 
 
@@ -81,8 +82,8 @@ def gated(x: Array, u: Array) -> Array:
 
 
 def gated_slope(u: Array, stretch: Array) -> Array:
-    """The slope of x s(u), for a finite `stretch` = x du/dx. It is one quotient, which XLA stores for all its uses."""
-    odds = _odds_against(u)
+    """The slope of x s(u), for `stretch` = x du/dx. It is one quotient, which XLA stores for all its uses."""
+    odds, stretch = _odds_against(u), jnp.clip(stretch, -_MOST_STRETCH, _MOST_STRETCH)
     total, is_tail = 1 + odds, u < FAR + HELD_BACK  # there the 1 is lost, and a square would overflow
     in_tail = jnp.where(u < FAR, (1 + stretch) * exp(-HELD_BACK), 1 + stretch)
     return jnp.where(is_tail, in_tail, total + stretch * odds) / jnp.where(is_tail, odds, total * total)
