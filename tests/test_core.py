@@ -14,6 +14,7 @@ import safefuncs as sf
 from safefuncs._core import exponentials, logarithms, trigonometry
 from safefuncs._core.double_word import over_small_integer, quotient, rounded, two_product, two_sum
 from safefuncs._core.elementwise import elementwise
+from safefuncs._core.strong_zero import times
 from safefuncs._core.tower import Tower
 from safefuncs._definitions.precision import mp
 
@@ -103,6 +104,19 @@ def test_a_python_scalar_gives_a_weak_result():
 
 def test_a_python_int_too_large_for_int32():
     assert_allclose(sf.gammaln(10**12), float(mp.loggamma(10**12)), rtol=1e-6)
+
+
+@pytest.mark.parametrize("shapes", [((), (3,)), ((2, 1), (3,)), ((1, 3), (2, 1, 1)), ((0, 1), (3,))], ids=str)
+def test_the_strong_product_broadcasts_and_transposes_as_a_product_does(shapes):
+    x, y = (np.arange(np.prod(shape), dtype="float32").reshape(shape) + 2 for shape in shapes)
+
+    def results(product):
+        value, pull = jax.vjp(product, x, y)
+        return value, *pull(value)
+
+    for got, want in zip(jax.jit(results, static_argnums=0)(times), results(jnp.multiply)):
+        assert_array_equal(got, want, strict=True)
+    assert_array_equal(jax.jit(times)(0 * x, np.nan * y), np.zeros_like(x * y), strict=True)
 
 
 def test_without_jit():

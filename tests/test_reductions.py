@@ -62,6 +62,28 @@ def test_a_dominant_element_has_no_false_zero_in_either_mode(outer, inner):
     close(of_vector, [[1e-16, -1e-8], [-1e-8, 1]])
 
 
+@widths
+def test_the_hessian_of_a_length_in_reverse_mode_over_a_batch_that_shares_its_tangent(width):
+    x = padded([[1, 1e-8], [3, -4]], width, 0)
+    tangent = padded([[1, 0]], width, 0)[0]
+    want = [[1e-16, -1e-8], [16 / 125, 12 / 125]]
+    close(jit(vmap(grad(lambda row: grad(sf.norm)(row) @ tangent)))(x)[:, :2], want)
+
+    def products(tangent):
+        return vmap(lambda row: jax.jvp(sf.normalize, (row,), (tangent,))[1][0])(x)
+
+    close(jit(jacrev(products))(tangent)[:, :2], want)
+
+
+@pytest.mark.parametrize("rows", [16, 4096])
+def test_log_sums_keep_their_digits_at_every_size_of_the_other_terms(rows):
+    x = np.zeros((rows, 10), "float32")
+    x[:, 1:] = np.linspace(-30, 0, rows)[:, None]
+    want = np.log1p(9 * np.exp(x[:, 1].astype(float)))
+    assert_allclose(jit(partial(sf.logsumexp, axis=1))(x), want, rtol=2e-6)
+    assert_allclose(jit(sf.log_softmax)(x)[:, 0], -want, rtol=2e-6)
+
+
 @pytest.mark.parametrize("shape", [(16384, 64), (2048, 256)], ids=str)
 def test_special_rows_where_a_cpu_fuses_the_reductions(shape):
     x = np.zeros(shape, "float32")
@@ -78,8 +100,9 @@ def test_one_array_is_saved_for_the_backward_pass(f):
     assert sum(leaf.size for leaf in saved) < 1.25 * CUBE.size
 
 
-def test_a_product_fused_into_the_input_changes_nothing():
-    logits, equal = np.float32([[7.7, -300]] * 16), np.full((16, 3), 7.7, "float32")
+@pytest.mark.parametrize("rows", [16, 4096])
+def test_a_product_fused_into_the_input_changes_nothing(rows):
+    logits, equal = np.float32([[7.7, -300]] * rows), np.full((16, 3), 7.7, "float32")
     close(jax.jit(lambda x, scale: sf.log_softmax(x * scale))(logits, 0.1)[:, 0], -exp(-30.77))
     assert_array_equal(jax.jit(grad(lambda x, scale: sf.std(x * scale, 1).sum()))(equal, 0.1), 0)
 

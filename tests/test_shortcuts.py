@@ -1,4 +1,4 @@
-"""The shorter kernels that a CPU takes for a long array of ordinary arguments."""
+"""The kernels that a CPU takes only for a long array."""
 
 import jax
 import jax.numpy as jnp
@@ -8,6 +8,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import safefuncs as sf
 from bench.workers import BY_LABEL
+from safefuncs._core.decay import WORTH_A_POLYNOMIAL
 from safefuncs._core.skipping import WORTH_COMPILING, by_shortcut
 from safefuncs._definitions.precision import mp
 from safefuncs._validation.measure import Sample, nested_grad
@@ -15,6 +16,15 @@ from tests.test_accuracy import assert_within_bound
 
 LIKE_CUDA = "config.getoption('like_cuda')"
 REFLECTING = ["betaln", "log_poch", *(pytest.param(name, marks=pytest.mark.slow) for name in ("beta", "poch"))]
+DECAYING = ["gelu", "mish", "expit", "softplus", "logcosh", "log1mexp", "logaddexp", "inv_exprel", "langevin"]
+
+
+def check_in_a_long_array(sample, size):
+    spec, (count, arity) = sample.spec, sample.points.shape
+    args = np.resize(sample.points, (size, arity)).T
+    for orders in sample.wanted:
+        got = jax.jit(jax.vmap(nested_grad(spec.function(), orders)))(*args)
+        assert_within_bound(spec, sample.cells(orders, np.asarray(got)[:count]))
 
 
 @pytest.mark.skipif(LIKE_CUDA, reason="an accelerator takes no shortcut")
@@ -32,14 +42,28 @@ def test_a_shortcut_is_taken_only_if_every_element_fits(size):
 
 @pytest.mark.parametrize("label", REFLECTING)
 def test_long_arrays_of_positive_arguments(label, dtype, pytestconfig):
-    spec = BY_LABEL[label]
-    sample = Sample(spec, dtype, *map(pytestconfig.getoption, ("points", "seed")), order=2)
+    sample = Sample(BY_LABEL[label], dtype, *map(pytestconfig.getoption, ("points", "seed")), order=2)
     sample = sample.subset(((sample.points > 1e-6) & (sample.points < 1e6)).all(axis=1))
-    count = len(sample.points)
-    args = np.resize(sample.points, (WORTH_COMPILING, 2)).T
-    for orders in sample.wanted:
-        got = jax.jit(jax.vmap(nested_grad(spec.function(), orders)))(*args)
-        assert_within_bound(spec, sample.cells(orders, np.asarray(got)[:count]))
+    check_in_a_long_array(sample, WORTH_COMPILING)
+
+
+@pytest.mark.parametrize("label", ["silu", "tanh", *(pytest.param(name, marks=pytest.mark.slow) for name in DECAYING)])
+def test_long_arrays_that_take_our_own_exponential(label, dtype, pytestconfig):
+    sample = Sample(BY_LABEL[label], dtype, *map(pytestconfig.getoption, ("points", "seed")), order=2)
+    check_in_a_long_array(sample, WORTH_A_POLYNOMIAL)
+
+
+@pytest.mark.parametrize("size", [1, WORTH_A_POLYNOMIAL])
+def test_silu_from_where_its_gate_is_lost_to_where_it_underflows(size, dtype):
+    info = np.finfo(dtype)
+    x = np.linspace(np.log(info.tiny) - 4, -30, 1001).astype(dtype)
+    with mp.workdps(40):
+        gates = [1 / (1 + mp.exp(-float(point))) for point in x]
+        want = np.array([[float(t * s), float(s * (1 + t * (1 - s)))] for t, s in zip(x.tolist(), gates)]).T
+    far = np.array([-np.inf, info.min, -1e4, -800], dtype)
+    got = np.array(jax.jit(jax.vmap(jax.value_and_grad(sf.silu)))(np.resize([*far, *x], max(size, 1005))))
+    assert_array_equal(got[:, :4], 0)
+    assert_allclose(got[:, 4:1005], want, rtol=4 * info.eps)
 
 
 @pytest.mark.parametrize("f", [sf.betaln, sf.poch], ids=lambda f: f.__name__)
