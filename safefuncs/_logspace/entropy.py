@@ -11,8 +11,9 @@ from jax import Array
 from jax.typing import ArrayLike
 
 from safefuncs._core.elementwise import elementwise
-from safefuncs._core.logarithms import arctanh_less_linear, log1p, log_any, log_ratio, scaled_log_nth, split_ratio
+from safefuncs._core.logarithms import arctanh_less_linear, log_any, log_ratio, scaled_log_nth, split_ratio
 from safefuncs._core.tower import Orders, Tower
+from safefuncs._elementary.logarithm import log1p_nth
 from safefuncs._logspace.domain import inside
 
 
@@ -33,7 +34,7 @@ def _xlogy(orders: Orders, x: Array, y: Array) -> Array:
 
 @Tower
 def _xlog1py(orders: Orders, x: Array, y: Array) -> Array:
-    return _x_times_log_nth(orders, x, 1 + y, log1p(y))
+    return _x_times_log_nth(orders, x, 1 + y, log1p_nth(0, y))
 
 
 @Tower
