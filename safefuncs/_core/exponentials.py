@@ -81,7 +81,7 @@ def _assemble(field: Array, change: Array) -> tuple[Array, Array]:
 @always_jit  # a kernel may ask several times, and it is then traced once
 @inlined
 def exp_and_expm1_by_polynomial(t: Array) -> tuple[Array, Array]:
-    """exp(t) and exp(t) - 1, for t <= 0."""
+    """exp(t) and exp(t) - 1, for a t at which they are at most half the largest float."""
     return _assemble(*_reduce(t))
 
 

@@ -1,8 +1,8 @@
 """A product in which zero wins over inf and NaN, in both modes and at every order.
 
 It is a primitive because it has to be bilinear to JAX: a `select` inside a `custom_jvp` loses the
-derivative of the factor that it tests. Broadcasting, sharding and manual axes are delegated to JAX's
-own multiplication, so the primitive accepts exactly the operands that `x * y` does.
+derivative of the factor that it tests. On a mesh, sharding and manual axes are delegated to JAX's
+own multiplication, so the primitive accepts the operands that `x * y` does.
 """
 
 import operator
@@ -89,10 +89,12 @@ def _transpose(cotangent: Any, x: Any, y: Any, **_: bool) -> list[Array | None]:
 
 def unbroadcast(cotangent: Array, operand: Any) -> Array:
     """Sum a cotangent over the array and mesh axes along which its operand was repeated."""
+    if jax.typeof(cotangent).update(weak_type=False) == operand.update(weak_type=False):
+        return cotangent
     if jax.typeof(cotangent).sharding.mesh.empty:  # far faster than tracing
         lengths = (None,) * (cotangent.ndim - operand.ndim) + operand.shape
         repeated = [axis for axis, length in enumerate(lengths) if length != cotangent.shape[axis]]
-        return lax.reshape(lax.reduce_sum(cotangent, repeated), operand.shape) if repeated else cotangent
+        return lax.reshape(lax.reduce_sum(cotangent, repeated), operand.shape)
     ones = jnp.ones_like(cotangent)
     return jax.linear_transpose(lambda v: v * ones, operand)(cotangent)[0]
 

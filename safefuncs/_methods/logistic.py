@@ -8,7 +8,7 @@ is the smaller there.
 
 from functools import cache
 from itertools import pairwise
-from math import exp, log, pi, tan
+from math import exp, pi, tan
 
 import jax.numpy as jnp
 from jax import Array
@@ -70,23 +70,25 @@ def tanh_half(x: Array) -> Array:
     return jnp.where(x < 0, -size, size)
 
 
-def _odds_against(u: Array) -> Array:
-    """exp(-u), less what is held back. A gate's value and its slope share it."""
-    most = (jnp.finfo(u.dtype).maxexp - 2) * log(2)
-    return exp_in_range(jnp.where(u < FAR, jnp.minimum(-HELD_BACK - u, most), -u))
+def _odds(u: Array) -> tuple[Array, Array]:
+    """exp(-u), or exp(u + HELD_BACK) where u is far to the left; and where that is. A value and its slope share it."""
+    odds = exp_in_range(jnp.where(u < FAR, u + HELD_BACK, -u))
+    # XLA may store the exponential and work u out again with other roundings, so this does not compare it with FAR.
+    return odds, (u < -1) & (odds < 1)
 
 
 def gated(x: Array, u: Array) -> Array:
     """x s(u), for a u that has the sign of x and is at least as large."""
-    return jnp.where(u < FAR, jnp.maximum(x, -SATURATES) * exp(-HELD_BACK), x) / (1 + _odds_against(u))
+    odds, is_far = _odds(u)
+    return jnp.where(is_far, jnp.maximum(x, -SATURATES) * exp(-HELD_BACK) * odds, x) / (1 + odds)
 
 
 def gated_slope(u: Array, stretch: Array) -> Array:
     """The slope of x s(u), for `stretch` = x du/dx. It is one quotient, which XLA stores for all its uses."""
-    odds, stretch = _odds_against(u), jnp.clip(stretch, -_MOST_STRETCH, _MOST_STRETCH)
-    total, is_tail = 1 + odds, u < FAR + HELD_BACK  # there the 1 is lost, and a square would overflow
-    in_tail = jnp.where(u < FAR, (1 + stretch) * exp(-HELD_BACK), 1 + stretch)
-    return jnp.where(is_tail, in_tail, total + stretch * odds) / jnp.where(is_tail, odds, total * total)
+    (odds, is_far), stretch = _odds(u), jnp.clip(stretch, -_MOST_STRETCH, _MOST_STRETCH)
+    total, is_tail = 1 + odds, odds > 2.0**58  # there the 1 is lost, and a square would overflow
+    top = jnp.where(is_tail, 1 + stretch, total + stretch * odds)
+    return jnp.where(is_far, (1 + stretch) * exp(-HELD_BACK) * odds, top) / jnp.where(is_tail, odds, total * total)
 
 
 def logistic_nth(k: int, x: Array) -> Array:

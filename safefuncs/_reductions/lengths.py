@@ -148,7 +148,7 @@ def _polar_change(axes: Axes, p: float, result: Polar, _: tuple[Array], tangents
 @partial(Ruled, static=2)
 @row_kernel(True)
 def length_along(axes: Axes, p: float, x: Array) -> Array:
-    """The first result of `polar`. Its gradient does not trace the turn of the direction."""
+    """The first result of `polar`. It does not trace the direction, nor its gradient the turn."""
     if p != 2:
         return _general(x, axes, p)[0]
     return _short_length(x, axes) if is_short(x, axes, most=3) else _euclidean(x, axes)[0]
