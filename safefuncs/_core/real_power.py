@@ -12,13 +12,18 @@ from fractions import Fraction
 from math import factorial, log
 
 import jax.numpy as jnp
-from jax import Array, lax
+from jax import Array
+from jax.extend.core import Primitive
+from jax.interpreters import batching, mlir
 
+from safefuncs._core.batching import aligned
+from safefuncs._core.compiling import always_jit
 from safefuncs._core.double_word import Pair, halves, rounded, without_low_bits
 from safefuncs._core.exponentials import power_of_two
 from safefuncs._core.logarithms import split_binade
 from safefuncs._core.series import split_horner
 from safefuncs._core.skipping import by_shortcut
+from safefuncs._core.strong_zero import product_type
 
 _LOG2 = Fraction("0.693147180559945309417232121458176568")
 _LOG2_HEAD = round(_LOG2 * 2**41) / 2**41  # its products with an exponent are exact
@@ -27,19 +32,19 @@ _ARCTANH_TAIL = [2 / (2 * m + 5) for m in range(11)]
 _EXP_TAIL = [1 / factorial(m + 2) for m in range(13)]
 _OUT_OF_RANGE = 800.0  # of the exponent
 
+real_power_p = Primitive("real_power")  # so that it sees whether `vmap` has mapped y
+
 
 def real_power(x: Array, y: Array) -> Array:
-    if x.dtype != jnp.float64:
-        return jnp.power(x, y)
+    return real_power_p.bind(x, y) if x.dtype == jnp.float64 else jnp.power(x, y)
 
-    def general() -> Array:
-        return lax.platform_dependent(x, y, cpu=_vectorised, default=jnp.power)
 
+def _on_cpu(x: Array, y: Array) -> Array:
     if y.ndim:
-        return general()
+        return _vectorised(x, y)
     # XLA multiplies out these powers if y is a constant.
     is_small_whole = (y == jnp.rint(y)) & (y >= -1) & (y <= 3)
-    return by_shortcut(is_small_whole, lambda: jnp.power(x, y), general)
+    return by_shortcut(is_small_whole, lambda: jnp.power(x, y), lambda: _vectorised(x, y))
 
 
 def _ordered_sum(larger: Array, smaller: Array) -> Pair:
@@ -83,3 +88,10 @@ def _vectorised(x: Array, y: Array) -> Array:
     whole = y == jnp.floor(y)
     result = jnp.where(jnp.signbit(x) & whole & (0.5 * y != jnp.floor(0.5 * y)), -result, result)
     return jnp.where((x < 0) & (x > -jnp.inf) & ~whole, jnp.nan, result)
+
+
+real_power_p.def_impl(always_jit(real_power_p.bind))
+real_power_p.def_abstract_eval(product_type)
+batching.primitive_batchers[real_power_p] = lambda args, axes: (real_power_p.bind(*aligned(args, axes)), 0)
+mlir.register_lowering(real_power_p, mlir.lower_fun(jnp.power, multiple_results=False))
+mlir.register_lowering(real_power_p, mlir.lower_fun(_on_cpu, multiple_results=False), platform="cpu")

@@ -10,7 +10,7 @@ Complex arguments are in faddeeva.py.
 """
 
 import jax.numpy as jnp
-from jax import Array
+from jax import Array, lax
 from jax.typing import ArrayLike
 
 from safefuncs._core.double_word import rounded
@@ -62,8 +62,12 @@ def erf_nth(k: int, x: Array) -> Array:
         return gaussian_nth(k - 1, x, -1, _TWO_OVER_SQRT_PI)
     x = jnp.clip(x, -ERF_SATURATES(x), ERF_SATURATES(x))
     z = x * ERF_TANGENT(x)(x * x)
-    # On a GPU, z / z can fall on either side of 1.
-    return jnp.clip(jnp.where(abs(x) == ERF_SATURATES(x), x, z / rounded(jnp.sqrt(1 + z * z))), -1, 1)
+    return lax.platform_dependent(x, z / rounded(jnp.sqrt(1 + z * z)), cpu=lambda _, erf: erf, default=_held_to_one)
+
+
+def _held_to_one(x: Array, erf: Array) -> Array:
+    """Unless division is correctly rounded, z / z can fall on either side of 1."""
+    return jnp.clip(jnp.where(abs(x) == ERF_SATURATES(x), x, erf), -1, 1)
 
 
 _erf = Tower(by_dtype(erf_nth, faddeeva.erf_nth))
