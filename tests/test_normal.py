@@ -51,6 +51,7 @@ def test_exact_values_at_the_centre(dtype):
 
 def test_erf_never_passes_one(dtype):
     assert np.max(sf.erf(np.linspace(3, 7, 20001, dtype=dtype))) == 1
+    assert sf.erf(np.array([-np.inf, -7, 7, np.inf], dtype)).tolist() == [-1, -1, 1, 1]
 
 
 @pytest.mark.parametrize("name", ["erfcx", "dawsn", "log_ndtr"])

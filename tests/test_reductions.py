@@ -449,3 +449,38 @@ def test_logaddexp2_is_a_ufunc():
     x = np.float32([0, 0, 1, -np.inf])
     np.testing.assert_allclose(sf.logaddexp2.reduce(x), 2, rtol=1e-6)
     np.testing.assert_allclose(sf.logaddexp2.accumulate(x), [0, 1, 2, 2], rtol=1e-6)
+
+
+@pytest.mark.parametrize("width", [3, 40])
+@pytest.mark.parametrize("mode", ["forward", "reverse"])
+def test_a_leading_probability_keeps_its_change_at_every_lead(mode, width):
+    rng = np.random.default_rng(width)
+    x = rng.normal(size=(300, width)).astype("float32")
+    x[:, 0] += np.linspace(0, 40, len(x), dtype="float32")
+    t = rng.uniform(1, 2, x.shape).astype("float32")
+    t[:, 0] += 2
+    p = np.exp(x.astype(float))
+    p /= p.sum(axis=1, keepdims=True)
+    want = p[:, 0] * (p * (t[:, :1].astype(float) - t)).sum(axis=1)
+    change = (lambda x, t: jax.jvp(sf.softmax, (x,), (t,))[1]) if mode == "forward" else pulled_back(sf.softmax)
+    np.testing.assert_allclose(jax.jit(change)(x, t)[:, 0], want, rtol=4e-6)
+
+
+def pulled_back(f):
+    return lambda x, t: jax.vjp(f, x)[1](t)[0]
+
+
+@pytest.mark.parametrize("width", [2, 3, 4, 5])
+def test_a_leading_element_keeps_its_turn_at_every_lead(width):
+    x = np.ones((60, width), "float32")
+    x[:, 0] = np.logspace(0, 9, len(x))
+    t = np.broadcast_to(np.float32([1.7, *[-0.3] * (width - 1)]), x.shape)
+    lead, rest = x[:, 0].astype(float), width - 1
+    want = rest * (1.7 + 0.3 * lead) / (lead**2 + rest) ** 1.5
+    np.testing.assert_allclose(jax.jit(pulled_back(sf.normalize))(x, t)[:, 0], want, rtol=2e-6)
+
+
+@pytest.mark.parametrize("axis", [-1, ()])
+def test_a_lone_element_does_not_turn(axis):
+    x = np.float32([[2], [nan]])
+    close(pulled_back(lambda v: sf.normalize(v, axis))(x, np.ones_like(x)), [[0], [nan]])

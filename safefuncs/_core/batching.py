@@ -6,13 +6,15 @@ from typing import Any
 
 import jax
 import jax.numpy as jnp
-from jax import Array
+from jax import Array, lax
 
 
 def batch_first(x: Array, axis: int | None, rank: int) -> Array:
     """An operand of a batched operation, ready to broadcast over a batch axis and `rank` others."""
-    x = jnp.expand_dims(x, 0) if axis is None else jnp.moveaxis(x, axis, 0)
-    return jnp.expand_dims(x, range(1, 2 + rank - x.ndim))
+    x = jnp.moveaxis(x, axis, 0) if axis else x
+    start = int(axis is not None)
+    added = range(start, start + 1 + rank - jnp.ndim(x))
+    return lax.expand_dims(x, added) if added else x
 
 
 def aligned(args: Sequence[Array], axes: Sequence[int | None]) -> list[Array]:

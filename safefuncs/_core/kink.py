@@ -13,7 +13,7 @@ passes on an infinite c, which the conventional zero would erase. A NaN c is sti
 """
 
 from collections.abc import Callable, Sequence
-from functools import partial
+from functools import partial, reduce
 from typing import Any
 
 import jax
@@ -22,14 +22,14 @@ from jax import Array, lax
 from jax.extend.core import Primitive
 from jax.interpreters import ad, batching, mlir
 
-from safefuncs._core.batching import Batched, batch_first
+from safefuncs._core.batching import aligned, batch_first
 from safefuncs._core.compiling import inlined
 from safefuncs._core.rules import jvp_in, keep_rules, nonzero
-from safefuncs._core.strong_zero import times
+from safefuncs._core.strong_zero import product_type, times
 
 Axes = tuple[Any, ...]  # positions, or the names of mapped axes
 Parts = tuple[Array, ...]
-Length = Callable[..., Array]  # of the parts, over the axes that are not named, which it keeps
+Length = Callable[..., Array]  # of some axes, which it keeps, and the parts
 
 # While a tool sets this, each derivative that a kink reads as 0 leaves an `unread` in the jaxpr. Its kind is
 #     "lost"      the term is missing, unless its operand is masked
@@ -80,8 +80,13 @@ def _at_kink(t: Array, r: Array) -> Array:
 
 
 def _rise(length: Length, axes: Axes, r: Array, dparts: Parts) -> Array:
-    own = _forward_only(lambda r, *dparts: _at_kink(length(*dparts), r), r, *dparts)
     names: Axes = tuple(axis for axis in axes if isinstance(axis, str))
+    places = tuple(axis - r.ndim for axis in axes if axis not in names)  # from the end, where `vmap` adds none
+
+    def at_kink(r: Array, *dparts: Array) -> Array:
+        return _at_kink(length(tuple(place + dparts[0].ndim for place in places), *dparts), r)
+
+    own = _forward_only(at_kink, r, *dparts, reduces=places)
     if not names:
         return own
     scale = jnp.sum(own, names)  # a primitive cannot see a mapped axis, so the sums over it stay outside
@@ -148,17 +153,23 @@ def _batch_like_first(primitive: Primitive, args: Sequence[Array], axes: Sequenc
     return primitive.bind(t, *rest, **params), 0
 
 
-def _forward_only(function: Callable[..., Array], r: Array, *tangents: Array) -> Array:
-    """A function that is 0 unless r is, and is not linear. It can be differentiated further, and transposes to 0."""
-    return forward_only_p.bind(r, *tangents, function=function)
+def _forward_only(function: Callable[..., Array], r: Array, *tangents: Array, reduces: Axes = ()) -> Array:
+    """A function that is 0 unless r is, and is not linear. It can be differentiated further, and transposes to 0.
+
+    It broadcasts its arguments, and keeps the axes that it `reduces`.
+    """
+    return forward_only_p.bind(r, *tangents, function=function, reduces=reduces)
+
+
+def _forward_only_type(*types: Any, function: Callable[..., Array], reduces: Axes) -> Any:
+    if not all(each.sharding.mesh.empty for each in types):
+        return jax.make_jaxpr(function)(*types).out_avals[0]
+    whole = reduce(product_type, types)  # far faster than tracing
+    return whole.update(shape=tuple(1 if axis in reduces else n for axis, n in enumerate(whole.shape, -whole.ndim)))
 
 
 def _forward_only_jvp(args: Sequence[Array], tangents: Sequence[Any], **params: Any) -> tuple[Array, Array]:
     return forward_only_p.bind(*args, **params), jvp_in(params["function"], args, nonzero(tangents))[1]
-
-
-def _forward_only_batch(args: Sequence[Array], axes: Sequence[Any], *, function: Any) -> Any:
-    return _forward_only(Batched(function, tuple(axes)), *args), 0
 
 
 def _define(primitive: Primitive, evaluate: Any, result_type: Any, jvp: Any, transpose: Any, batch: Any = None) -> None:
@@ -174,9 +185,9 @@ _define(kink_p, _kink, lambda t, *_, **params: t, _kink_jvp, _kink_transpose)
 _define(unread_p, lambda t, r, kind: jnp.zeros_like(t), lambda t, r, kind: t, _unread_jvp, _unread_transpose)
 _define(
     forward_only_p,
-    lambda *args, function: function(*args),
-    lambda *types, function: jax.make_jaxpr(function)(*types).out_avals[0],
+    lambda *args, function, reduces: function(*args),
+    _forward_only_type,
     _forward_only_jvp,
-    lambda cotangent, *args, function: [None] * len(args),
-    _forward_only_batch,
+    lambda cotangent, *args, **params: [None] * len(args),
+    lambda args, axes, **params: (forward_only_p.bind(*aligned(args, axes), **params), 0),
 )

@@ -101,7 +101,7 @@ def hypot(x1: ArrayLike, x2: ArrayLike, /) -> Array:
     >>> print("{:.3f} {:.3f}".format(*jax.grad(hypot, (0, 1))(3e30, 4e30)))
     0.600 0.800
     """
-    return with_kink(_hypot(x1, x2), (jnp.asarray(x1), jnp.asarray(x2)), (), _hypot)
+    return with_kink(_hypot(x1, x2), (jnp.asarray(x1), jnp.asarray(x2)), (), lambda _, *parts: _hypot(*parts))
 
 
 @elementwise(_arctan2, on_complex=jnp.arctan2)

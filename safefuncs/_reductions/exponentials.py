@@ -8,14 +8,13 @@ Numer. Anal. 41, 2021). In the logs, two kinds of row take another:
 
 A small array takes one form for every row, which is quicker to compile.
 
-Where one probability p rounds to 1, the rules keep 1 - p from becoming a false zero. That of softmax takes
-its change from those of the others, and that of log_softmax reads 1 - p off its own result. A row of two
-is a logistic function of the difference, whose higher derivatives also keep their digits beside a tie.
+Where one probability p rounds to 1, the rules keep 1 - p from becoming a false zero: they take it, or its change, from
+the other terms. A row of two is a logistic function of the difference, whose higher derivatives also keep their digits
+beside a tie.
 """
 
 from functools import partial
-from math import log
-from typing import Any
+from typing import Any, NamedTuple
 
 import jax
 import jax.numpy as jnp
@@ -23,11 +22,9 @@ from jax import Array, lax
 
 from safefuncs._core import accurate
 from safefuncs._core.compiling import inlined
-from safefuncs._core.decay import exp_and_expm1_negative
+from safefuncs._core.decay import exp_in_range
 from safefuncs._core.double_word import rounded
 from safefuncs._core.elementwise import STAND_IN
-from safefuncs._core.exponentials import expm1
-from safefuncs._core.logarithms import log1p, log_any, log_positive
 from safefuncs._core.rules import Ruled, recomputed
 from safefuncs._core.strong_zero import times
 from safefuncs._core.tower import Tower
@@ -44,9 +41,16 @@ from safefuncs._reductions.rows import (
     stored,
     total,
 )
+from safefuncs._reductions.symmetric import symmetric
 from safefuncs._reductions.tangents import dominant_from_others, dot
 
-_LEADS = -0.3  # a log probability that at most one element of a row can exceed
+Triple = tuple[Array, Array, Array]
+
+
+class Sum(NamedTuple):
+    peak: Array
+    terms: Array  # exp(x - peak)
+    others: Array  # their sum, less 1
 
 
 def below(peak: Array, x: Array) -> Array:
@@ -65,24 +69,25 @@ def is_present(x: Array) -> Array:
     return 1 - _is_inf(-x)
 
 
-def _no_lower_than_finite(peak: Array) -> Array:
+def no_lower_than_finite(peak: Array) -> Array:
     return jnp.maximum(peak, jnp.finfo(peak.dtype).min)
 
 
-def _others_of_few(x: Array, axes: Axes) -> tuple[Array, Array]:
+def _sum_of_few(x: Array, axes: Axes) -> Sum:
     x = stored(x)  # worked out again with other roundings, no element might equal the peak
     peak = largest(x, axes)
-    finite = _no_lower_than_finite(peak)
-    is_peak = x == finite
+    terms = accurate.exp(below(no_lower_than_finite(peak), x))
+    terms = stored(terms.ravel()).reshape(x.shape)  # a CPU would compile the exponential once for each column
+    is_peak = terms == 1
     ties = total(is_peak.astype(x.dtype), axes)
-    return peak, rounded(ties - 1) + total(jnp.where(is_peak, 0, accurate.exp(x - finite)), axes)
+    return Sum(peak, terms, stored(rounded(ties - 1) + total(jnp.where(is_peak, 0, terms), axes)))
 
 
-def _others_of_many(x: Array, axes: Axes, added_to_peak: bool) -> tuple[Array, Array]:
+def _sum_of_many(x: Array, axes: Axes, added_to_peak: bool) -> Sum:
     peak = largest(x, axes)
 
     def terms() -> Array:
-        return accurate.bare_exp(x - _no_lower_than_finite(peak))
+        return accurate.bare_exp(x - no_lower_than_finite(peak))
 
     def without_the_peak() -> Array:
         # The other terms are below 1/2, so the cap zeroes the peak's alone. Unlike a test for x == peak, it
@@ -93,17 +98,24 @@ def _others_of_many(x: Array, axes: Axes, added_to_peak: bool) -> tuple[Array, A
     scaled = total(terms(), axes)
     scaled = repaired(scaled, peak == jnp.inf, lambda: total(_is_inf(x), axes), x, axes)
     matters = abs(peak) < (1 if added_to_peak else jnp.inf)
-    return peak, repaired(scaled - 1, (scaled < 1.125) & matters, without_the_peak, x, axes)
+    others = repaired(scaled - 1, (scaled < 1.125) & matters, without_the_peak, x, axes)
+    return Sum(peak, exp_in_range(below(no_lower_than_finite(peak), x)), others)
 
 
-def _peak_and_log_of_sum(x: Array, axes: Axes, added_to_peak: bool) -> tuple[Array, Array]:
-    """The maximum, and log(sum(exp(x - maximum))) with a small relative error, unless the maximum will swamp it."""
+def _sum(x: Array, axes: Axes, added_to_peak: bool) -> Sum:
+    """`others` has a small relative error, unless the peak will swamp it."""
     if STAND_IN.value:  # mpmath needs no repair
         peak = largest(x, axes)
-        return peak, jnp.log(total(jnp.exp(below(_no_lower_than_finite(peak), x)), axes))
-    peak, others = _others_of_few(x, axes) if is_small(x, axes) else _others_of_many(x, axes, added_to_peak)
+        terms = jnp.exp(below(no_lower_than_finite(peak), x))
+        return Sum(peak, terms, total(terms, axes) - 1)
+    return _sum_of_few(x, axes) if is_small(x, axes) else _sum_of_many(x, axes, added_to_peak)
+
+
+def _log_of_sum(others: Array) -> Array:
+    if STAND_IN.value:
+        return jnp.log1p(others)
     scaled = rounded(1 + others)
-    return peak, accurate.log(scaled) + (others - rounded(scaled - 1)) / jnp.maximum(scaled, 1)
+    return accurate.log(scaled) + (others - rounded(scaled - 1)) / jnp.maximum(scaled, 1)
 
 
 @partial(Ruled, static=1)
@@ -138,21 +150,36 @@ def _softmax_change(axes: Axes, p: Array, args: tuple[Array], tangents: tuple[Ar
     if is_pair(p, axes):
         lead, change = jax.jvp(partial(_lead, axes), args, tangents)
         return times(change, _logistic_slope(lead))
+    return symmetric(_share_change, axes, *tangents, p, kernel=_share_change_kernel)
 
-    @recomputed
-    @inlined
-    def change_of(p: Array, tangent: Array) -> Array:
-        return dominant_from_others(times(tangent - dot(tangent, p, axes), p), p, axes)
 
-    return change_of(p, *tangents)
+@inlined
+def _share_change(axes: Axes, tangent: Array, p: Array) -> Array:
+    return dominant_from_others(times(tangent - dot(tangent, p, axes), p), p, axes)
+
+
+@inlined
+def _share_change_kernel(axes: Axes, tangent: Array, p: Array) -> Array:
+    """It centres twice. The second time removes the rounding error of the first, which swamps a dominant element."""
+
+    def centred(weighted: Array, p: Array, mean: Array) -> Array:
+        lead = jnp.rint(p)  # so that a dominant element's product is small, and an FMA makes no difference
+        return (weighted - mean * lead) - mean * (p - lead)
+
+    # The strong zeros come first and last, as a CPU's fused reductions take no select.
+    weighted = stored(times(tangent, p))
+    mean = total(weighted, axes)
+    left_over = stored(total(centred(weighted, p, mean), axes))
+    change = centred(*lax.optimization_barrier((weighted, p, mean))) - left_over * p  # again, to spare storing it
+    return jnp.where((p == 0) | ((mean == 0) & jnp.isnan(p)), 0, change)
 
 
 @partial(Ruled, static=1)
 @row_kernel(True)
 def logsumexp_along(axes: Axes, x: Array) -> Array:
     """The axes are kept."""
-    peak, log_of_sum = _peak_and_log_of_sum(x, axes, added_to_peak=True)
-    return stored(peak + log_of_sum)
+    peak, _, others = _sum(x, axes, added_to_peak=True)
+    return stored(peak + _log_of_sum(others))
 
 
 @logsumexp_along.rule
@@ -160,86 +187,48 @@ def _logsumexp_change(axes: Axes, _: Array, args: tuple[Array], tangents: tuple[
     return dot(*tangents, softmax_along(axes, *args), axes)
 
 
+def _log_probability(x: Array, row: Sum) -> Array:
+    return below(row.peak, x) - stored(jnp.where(row.others == -1, jnp.inf, _log_of_sum(row.others)))
+
+
 @partial(Ruled, static=1)
 @row_kernel(False)
 def log_softmax_along(axes: Axes, x: Array) -> Array:
-    peak, log_of_sum = _peak_and_log_of_sum(x, axes, added_to_peak=False)
-    log_of_sum = stored(log_of_sum)
-    return below(peak, x) - jnp.where(log_of_sum == -jnp.inf, jnp.inf, log_of_sum)
+    return _log_probability(x, _sum(x, axes, added_to_peak=False))
 
 
-@Tower
-@inlined
-def _probability_less_lead(k: int, log_p: Array) -> Array:
-    """p, less 1 if it leads its row."""
-    p, p_less_one = exp_and_expm1_negative(log_p)
-    return p if k else jnp.where(log_p > _LEADS, p_less_one, p)
+@partial(Ruled, static=1)
+@row_kernel(False, False, True)
+def _log_softmax_and_weights(axes: Axes, x: Array) -> Triple:
+    """log(p); p, less 1 if it leads its row, which makes it negative; and 1 for a row that has a term."""
+    _, terms, others = row = _sum(x, axes, added_to_peak=False)
+    leads = (terms > 0.5) & (others > 0) & (others < 0.25)  # no term is then near 0.5, where two copies could differ
+    less_lead = jnp.where(leads, -others, terms) / jnp.maximum(1 + others, 1)
+    return _log_probability(x, row), less_lead, jnp.where(others > 0, 1, 1 + others)
 
 
-@log_softmax_along.rule
-def _log_softmax_change(axes: Axes, log_p: Array, args: tuple[Array], tangents: tuple[Array]) -> Array:
-    if is_pair(log_p, axes):
-        return times(_lead_change(axes, log_p, args, tangents), jnp.flip(softmax_along(axes, *args), axes))
-
+def _log_softmax_change(axes: Axes, parts: Triple, tangent: Array) -> Array:
     @recomputed
     @inlined
-    def change_of(log_p: Array, tangent: Array) -> Array:
+    def change_of(less_lead: Array, tangent: Array) -> Array:
         # In this order the large parts cancel before the small one joins, in either mode.
-        small = dot(tangent, _probability_less_lead(log_p), axes)
-        large = linear_total(jnp.where(log_p > _LEADS, tangent, 0), axes)
+        small = dot(tangent, less_lead, axes)
+        large = linear_total(jnp.where(less_lead < 0, tangent, 0), axes)
         return (tangent - large) - small
 
-    return change_of(log_p, times(*tangents, is_present(largest(lax.stop_gradient(*args), axes))))
+    return change_of(parts[1], times(tangent, parts[2]))
 
 
-Weighted = tuple[Array, Array, Array, Array]
+@log_softmax_along.joint_rule
+def _log_softmax_and_change(axes: Axes, args: tuple[Array], tangents: tuple[Array]) -> tuple[Array, Array]:
+    if is_pair(*args, axes):
+        other = jnp.flip(softmax_along(axes, *args), axes)
+        return log_softmax_along(axes, *args), times(_lead_change(axes, None, args, tangents), other)
+    parts = _log_softmax_and_weights(axes, *args)
+    return parts[0], _log_softmax_change(axes, parts, *tangents)
 
 
-@partial(Ruled, static=2)
-def weighted_logsumexp(axes: Axes, signed: bool, a: Array, b: Array) -> Weighted:
-    """log |S| and the sign of S = sum(b exp(a)), then the slopes of the first in a and in b.
-
-    Unless `signed`, a negative S is outside the domain.
-    """
-    # A weight that could push its term out of range joins the exponent.
-    reach = 2.0 ** (jnp.finfo(b.dtype).maxexp // 4)
-    ordinary = (abs(b) < reach) & (abs(b) > 1 / reach)
-    log_weight = jnp.where(jnp.isfinite(b), log_positive(abs(b)), abs(b))
-    exponent = jnp.where(ordinary, a, jnp.where(b == 0, -jnp.inf, a + log_weight))
-    weight = jnp.where(ordinary, b, jnp.sign(b))
-    peak = largest(exponent, axes)
-    relative = accurate.exp(below(_no_lower_than_finite(peak), exponent))
-    terms = weight * relative
-    scaled = total(terms, axes)
-
-    def unless_opposed() -> Array:
-        return jnp.where((largest(terms, axes) > 0) & (largest(-terms, axes) > 0), jnp.nan, scaled)
-
-    def near_one() -> Array:
-        in_range = abs(a) < 2 * log(reach)
-        factor, power = jnp.where(in_range, b, weight), jnp.where(in_range, a, exponent)
-        whole = factor * accurate.exp(power)
-        # A term close to 1 hands over that 1 exactly, so that it cancels before the small terms join.
-        lead = jnp.clip(4 * whole - 2, 0, 1)
-        rest = jnp.where(abs(power) < 0.5, factor * expm1(power) + rounded(factor - lead), whole - lead)
-        return log1p(rounded(total(lead, axes) - 1) + total(rest, axes))
-
-    scaled = repaired(scaled, peak == jnp.inf, unless_opposed, a, axes)
-    scaled = scaled if signed else jnp.where(scaled < 0, jnp.nan, scaled)
-    log_of_sum = log_any(abs(scaled))
-    result = peak + log_of_sum
-    result = repaired(result, (abs(result) < 0.25) & (scaled > 0) & (peak < 2 * log(reach)), near_one, a, axes)
-    in_a = jnp.where(jnp.isnan(scaled), scaled, times(terms, 1 / scaled))
-    in_b = accurate.exp(below(peak, a) - log_of_sum) * jnp.where(scaled < 0, -1, jnp.ones_like(scaled))
-    in_b = jnp.where(abs(in_a) > 0.5, in_a / b, in_b)  # this spares it the rounding of a large log(b)
-    return result, jnp.sign(scaled), in_a, jnp.where(peak == -jnp.inf, 0, in_b)
-
-
-@weighted_logsumexp.rule
-def _weighted_change(axes: Axes, signed: bool, results: Weighted, _: Any, tangents: tuple[Array, Array]) -> Weighted:
-    (_, sign, in_a, in_b), (da, db) = results, tangents
-    through_a, through_b = dot(da, in_a, axes), dot(db, in_b, axes)
-    share = jnp.where(largest(-lax.stop_gradient(in_a), axes) > 0, 0, in_a)  # with mixed signs, no term is dominant
-    centred = dominant_from_others(da - through_a, share, axes, in_a)
-    in_a_change = times(centred, in_a) + dominant_from_others(times(db, in_b) - times(through_b, in_a), share, axes)
-    return through_a + through_b, jnp.zeros_like(sign), in_a_change, times(centred - through_b, in_b)
+@_log_softmax_and_weights.rule
+def _weights_change(axes: Axes, parts: Triple, _: Any, tangents: tuple[Array]) -> Triple:
+    (_, less_lead, has_terms), change = parts, _log_softmax_change(axes, parts, *tangents)
+    return change, times(change, jnp.where(less_lead < 0, less_lead + 1, less_lead)), jnp.zeros_like(has_terms)

@@ -7,7 +7,7 @@ derivatives     all follow from the direction, x over its length, which is 0 whe
 """
 
 from collections.abc import Callable
-from functools import cache, partial
+from functools import cache, partial, reduce
 from math import prod
 
 import jax
@@ -17,6 +17,7 @@ from jax import Array, lax
 from safefuncs._core.compiling import inlined
 from safefuncs._core.double_word import leading_power, rounded
 from safefuncs._core.rules import Ruled
+from safefuncs._core.skipping import is_partitioned
 from safefuncs._core.strong_zero import times
 from safefuncs._core.tower import Tower
 from safefuncs._elementary.products import divide_no_nan
@@ -127,6 +128,22 @@ def _turn(axes: Axes, tangent: Array, direction: Array, length: Array, slope: Ar
     return times(tangent, divide_no_nan(1.0, length))
 
 
+@inlined
+def _turn_kernel(axes: Axes, tangent: Array, direction: Array, length: Array) -> Array:
+    """For a few elements, each one's turn comes from sums over the others, in a single pass."""
+    is_few = len(axes) == 1 and is_short(direction, axes, most=4) and direction.shape[axes[0]] > 1
+    if not is_few or is_partitioned(tangent):
+        return _turn(axes, tangent, direction, length)
+    across = _of_others(direction * direction, *axes)
+    turn = times(tangent, across) - times(_of_others(times(tangent, direction), *axes), direction)
+    return jnp.where((turn == 0) | (length == 0), 0, turn / length)
+
+
+def _of_others(x: Array, axis: int) -> Array:
+    place = lax.broadcasted_iota(jnp.int32, x.shape, axis)
+    return reduce(jnp.add, [jnp.where(place == i, 0, lax.index_in_dim(x, i, axis)) for i in range(x.shape[axis])])
+
+
 @partial(Ruled, static=2)
 @row_kernel(True, False)
 def polar(axes: Axes, p: float, x: Array) -> Polar:
@@ -142,7 +159,8 @@ def _slope(p: float, direction: Array) -> Array:
 def _polar_change(axes: Axes, p: float, result: Polar, _: tuple[Array], tangents: tuple[Array]) -> Polar:
     (length, direction), slope = result, _slope(p, result[1])
     args = axes, *tangents, direction, length
-    return dot(*tangents, slope, axes), symmetric(_turn, *args) if p == 2 else _turn(*args, slope)
+    change = dot(*tangents, slope, axes, store=False)
+    return change, symmetric(_turn, *args, kernel=_turn_kernel) if p == 2 else _turn(*args, slope)
 
 
 @partial(Ruled, static=2)

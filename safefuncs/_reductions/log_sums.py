@@ -13,13 +13,8 @@ from safefuncs._core.compiling import always_jit
 from safefuncs._core.spelling import spelt
 from safefuncs._reductions.axes import Axes, Axis, checked_axes, dropped
 from safefuncs._reductions.cumulative import logcumsumexp_along
-from safefuncs._reductions.exponentials import (
-    is_present,
-    log_softmax_along,
-    logsumexp_along,
-    softmax_along,
-    weighted_logsumexp,
-)
+from safefuncs._reductions.exponentials import is_present, log_softmax_along, logsumexp_along, softmax_along
+from safefuncs._reductions.weighted import weighted_logsumexp
 from safefuncs._reductions.where import checked_where, kept
 
 

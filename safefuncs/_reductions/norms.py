@@ -86,7 +86,7 @@ def _is_euclidean(matrix: bool, order: Any, axes: Axes, x: Array) -> bool:
 
 
 def _joint_length(axes: Axes, *parts: Array) -> Array:
-    return _length(lax.complex(*parts) if len(parts) == 2 else parts[0], positional(axes))
+    return _length(lax.complex(*parts) if len(parts) == 2 else parts[0], axes)
 
 
 def _kinked_norm(matrix: bool, order: Any, axes: Axes, x: Array) -> Array:
@@ -95,7 +95,7 @@ def _kinked_norm(matrix: bool, order: Any, axes: Axes, x: Array) -> Array:
     size = (_matrix_norm if matrix else _vector_norm)(x, axes, order)
     if order == 0:
         return size
-    length = partial(_joint_length, axes) if _is_euclidean(matrix, order, axes, x) else None
+    length = _joint_length if _is_euclidean(matrix, order, axes, x) else None
     return with_kink(size, (x.real, x.imag) if jnp.iscomplexobj(x) else (x,), axes, length)
 
 
@@ -197,7 +197,7 @@ def _kinked_spread(axes: Axes, a: Array, keep: Array | None) -> Array:
     n = jnp.maximum(count(keep, lax.stop_gradient(a), axes), 1)
     scaled = kept(keep, a) * lax.rsqrt(n)
     centred = kept(keep, scaled - jnp.sum(scaled, axes, keepdims=True) / n)
-    return with_kink(spread(axes, a, keep)[0], (scaled,), axes, partial(_joint_length, axes), centred)
+    return with_kink(spread(axes, a, keep)[0], (scaled,), axes, _joint_length, centred)
 
 
 @partial(always_jit, static_argnums=(0, 1, 2))

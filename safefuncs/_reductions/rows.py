@@ -1,7 +1,7 @@
 """The reductions that kernels are built from. A row is the elements that reduce to one result."""
 
 from collections.abc import Callable
-from functools import partial, reduce
+from functools import reduce
 from math import prod
 from typing import Any
 
@@ -12,6 +12,7 @@ from jax import Array, lax
 from jax.extend.core import Primitive
 from jax.interpreters import ad, batching, mlir
 
+from safefuncs._core.compiling import inlined
 from safefuncs._core.skipping import any_on_a_cpu_p, is_partitioned
 from safefuncs._reductions.axes import Axes, positional
 from safefuncs._reductions.where import kept
@@ -68,9 +69,9 @@ def total(x: Array, axes: Axes) -> Array:
     return _fold(jnp.add, x, axes) if is_short(x, axes) else jnp.sum(x, axes, keepdims=True)
 
 
-def linear_total(x: Array, axes: Axes) -> Array:
-    """`total`, for derivative rules."""
-    return short_sum_p.bind(x, axes=axes) if is_short(x, axes) else jnp.sum(x, axes, keepdims=True)
+def linear_total(x: Array, axes: Axes, store: bool = True) -> Array:
+    """`total`, for derivative rules. A sum that is not spread over its row again need not be stored."""
+    return short_sum_p.bind(x, axes=axes, store=store) if is_short(x, axes) else jnp.sum(x, axes, keepdims=True)
 
 
 def combined_with(start: Any, combine: Callable[[Any, Any], Array], x: Array, axes: Axes) -> Array:
@@ -119,24 +120,28 @@ def repaired(rows: Array, needed: Array, repair: Callable[[], Array], x: Array, 
     return lax.cond(any_on_a_cpu_p.bind(needed, fewest=fewest), mend, lambda: rows)
 
 
-def _summed_type(x: Any, *, axes: Axes) -> Any:
+def _short_sum(x: Array, *, axes: Axes, store: bool) -> Array:
+    return (_fold if store else folded)(jnp.add, x, axes)
+
+
+def _summed_type(x: Any, *, axes: Axes, store: bool) -> Any:
     return x.update(shape=tuple(1 if axis in axes else n for axis, n in enumerate(x.shape)))
 
 
-def _spread_back(cotangent: Any, x: Any, *, axes: Axes) -> list[Any]:
+def _spread_back(cotangent: Any, x: Any, **_: Any) -> list[Any]:
     if isinstance(cotangent, ad.Zero):
         return [None]
     return [jnp.broadcast_to(lax.optimization_barrier(cotangent), x.aval.shape)]
 
 
-def _batched_sum(args: tuple[Array], at: tuple[int], *, axes: Axes) -> tuple[Array, int]:
-    return short_sum_p.bind(args[0], axes=tuple(axis + (axis >= at[0]) for axis in axes)), at[0]
+def _batched_sum(args: tuple[Array], at: tuple[int], *, axes: Axes, store: bool) -> tuple[Array, int]:
+    return short_sum_p.bind(args[0], axes=tuple(axis + (axis >= at[0]) for axis in axes), store=store), at[0]
 
 
 # A primitive, because slices are slow to transpose.
 short_sum_p = Primitive("short_sum")
-short_sum_p.def_impl(partial(_fold, jnp.add))
+short_sum_p.def_impl(_short_sum)
 short_sum_p.def_abstract_eval(_summed_type)
 ad.deflinear2(short_sum_p, _spread_back)
 batching.primitive_batchers[short_sum_p] = _batched_sum
-mlir.register_lowering(short_sum_p, mlir.lower_fun(partial(_fold, jnp.add), multiple_results=False))
+mlir.register_lowering(short_sum_p, mlir.lower_fun(inlined(_short_sum), multiple_results=False))

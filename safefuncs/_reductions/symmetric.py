@@ -24,15 +24,15 @@ Map = Callable[..., Array]  # of the axes, a tangent, an array of the same shape
 symmetric_p = Primitive("symmetric")
 
 
-def symmetric(formula: Map, axes: Axes, *args: Array) -> Array:
-    """`formula(axes, *args)`, which is opened only for a higher derivative."""
+def symmetric(formula: Map, axes: Axes, *args: Array, kernel: Map) -> Array:
+    """`formula(axes, *args)`, which is opened only for a higher derivative. The `kernel` gives its value faster."""
     if STAND_IN.value or WATCHED.value or axes != positional(axes):  # a tool reads the operations
         return formula(axes, *args)
-    return symmetric_p.bind(*args, formula=formula, axes=axes)
+    return symmetric_p.bind(*args, formula=formula, kernel=kernel, axes=axes)
 
 
-def _evaluate(*args: Array, formula: Map, axes: Axes) -> Array:
-    return formula(axes, *args)
+def _evaluate(*args: Array, formula: Map, kernel: Map, axes: Axes) -> Array:
+    return kernel(axes, *args)
 
 
 def _jvp(args: Sequence[Array], tangents: Sequence[Any], **params: Any) -> tuple[Array, Array]:
@@ -50,7 +50,7 @@ def _batch(args: Sequence[Array], at: Sequence[int | None], *, axes: Axes, **par
     return symmetric_p.bind(*aligned(args, at), axes=tuple(axis + 1 for axis in axes), **params), 0
 
 
-symmetric_p.def_impl(always_jit(_evaluate, static_argnames=("formula", "axes")))
+symmetric_p.def_impl(always_jit(_evaluate, static_argnames=("formula", "kernel", "axes")))
 symmetric_p.def_abstract_eval(lambda tangent, like, *_, **params: product_type(tangent, like))
 mlir.register_lowering(symmetric_p, mlir.lower_fun(_evaluate, multiple_results=False))
 ad.primitive_jvps[symmetric_p] = _jvp

@@ -10,9 +10,9 @@ from safefuncs._reductions.axes import Axes
 from safefuncs._reductions.rows import linear_total
 
 
-def dot(tangent: Array, weights: Array, axes: Axes) -> Array:
+def dot(tangent: Array, weights: Array, axes: Axes, store: bool = True) -> Array:
     """The weighted sum of a tangent, with its axes kept and the strong zero."""
-    return linear_total(times(tangent, weights), axes)
+    return linear_total(times(tangent, weights), axes, store)
 
 
 @inlined
