@@ -55,7 +55,7 @@ def _cubic_nth(k: int, x: Array) -> Array:
 @inlined
 def _gelu(orders: Orders, x: Array, approximate: bool) -> Array:
     if orders[0] == 1 and approximate:
-        return gated_slope(_cubic_nth(0, x), x * _cubic_nth(1, x))
+        return gated_slope(x, _cubic_nth(0, x), x * _cubic_nth(1, x))
     if k := orders[0]:
         return _gated_nth(k, x, _composed(logistic_nth, _cubic_nth) if approximate else ndtr_nth)
     if approximate:

@@ -46,7 +46,7 @@ def _log_sigmoid(k: int, x: Array) -> Array:
 @inlined
 def _silu(k: int, x: Array) -> Array:
     if k < 2:
-        return (gated_slope if k else gated)(x, x)
+        return gated_slope(x, x, x) if k else gated(x, x)
     return jnp.where(jnp.isinf(x), 0, x) * logistic_nth(k, x) + k * logistic_nth(k - 1, x)
 
 

@@ -70,25 +70,29 @@ def tanh_half(x: Array) -> Array:
     return jnp.where(x < 0, -size, size)
 
 
-def _odds(u: Array) -> tuple[Array, Array]:
-    """exp(-u), or exp(u + HELD_BACK) where u is far to the left; and where that is. A value and its slope share it."""
-    odds = exp_in_range(jnp.where(u < FAR, u + HELD_BACK, -u))
-    # XLA may store the exponential and work u out again with other roundings, so this does not compare it with FAR.
-    return odds, (u < -1) & (odds < 1)
+def _lesser_share(u: Array) -> Array:
+    """s(-|u|), or -s(u + HELD_BACK) where u is far to the left. It is a quotient, which XLA stores for all its uses.
+
+    XLA may work u out again with other roundings, so those uses read the region off the sign.
+    """
+    odds = exp_in_range(jnp.where(u < FAR, u + HELD_BACK, -abs(u)))
+    return odds / jnp.where(u < FAR, -1, 1 + odds)
+
+
+def _times_gate(factor: Array, x: Array, share: Array) -> Array:
+    held_back = jnp.where(share < 0, -exp(-HELD_BACK), jnp.ones_like(x))
+    return factor * held_back * jnp.where(x < 0, share, 1 - share)
 
 
 def gated(x: Array, u: Array) -> Array:
     """x s(u), for a u that has the sign of x and is at least as large."""
-    odds, is_far = _odds(u)
-    return jnp.where(is_far, jnp.maximum(x, -SATURATES) * exp(-HELD_BACK) * odds, x) / (1 + odds)
+    return _times_gate(jnp.maximum(x, -SATURATES), x, _lesser_share(u))
 
 
-def gated_slope(u: Array, stretch: Array) -> Array:
-    """The slope of x s(u), for `stretch` = x du/dx. It is one quotient, which XLA stores for all its uses."""
-    (odds, is_far), stretch = _odds(u), jnp.clip(stretch, -_MOST_STRETCH, _MOST_STRETCH)
-    total, is_tail = 1 + odds, odds > 2.0**58  # there the 1 is lost, and a square would overflow
-    top = jnp.where(is_tail, 1 + stretch, total + stretch * odds)
-    return jnp.where(is_far, (1 + stretch) * exp(-HELD_BACK) * odds, top) / jnp.where(is_tail, odds, total * total)
+def gated_slope(x: Array, u: Array, stretch: Array) -> Array:
+    """The slope of x s(u), for `stretch` = x du/dx."""
+    share, stretch = _lesser_share(u), jnp.clip(stretch, -_MOST_STRETCH, _MOST_STRETCH)
+    return _times_gate(1 + stretch * jnp.where(x < 0, 1 - share, share), x, share)
 
 
 def logistic_nth(k: int, x: Array) -> Array:
