@@ -463,7 +463,7 @@ def test_a_leading_probability_keeps_its_change_at_every_lead(mode, width):
     p /= p.sum(axis=1, keepdims=True)
     want = p[:, 0] * (p * (t[:, :1].astype(float) - t)).sum(axis=1)
     change = (lambda x, t: jax.jvp(sf.softmax, (x,), (t,))[1]) if mode == "forward" else pulled_back(sf.softmax)
-    np.testing.assert_allclose(jax.jit(change)(x, t)[:, 0], want, rtol=4e-6)
+    assert_allclose(jax.jit(change)(x, t)[:, 0], want, rtol=4e-6)
 
 
 def pulled_back(f):
@@ -477,7 +477,7 @@ def test_a_leading_element_keeps_its_turn_at_every_lead(width):
     t = np.broadcast_to(np.float32([1.7, *[-0.3] * (width - 1)]), x.shape)
     lead, rest = x[:, 0].astype(float), width - 1
     want = rest * (1.7 + 0.3 * lead) / (lead**2 + rest) ** 1.5
-    np.testing.assert_allclose(jax.jit(pulled_back(sf.normalize))(x, t)[:, 0], want, rtol=2e-6)
+    assert_allclose(jax.jit(pulled_back(sf.normalize))(x, t)[:, 0], want, rtol=2e-6)
 
 
 @pytest.mark.parametrize("axis", [-1, ()])

@@ -13,6 +13,7 @@ the other terms. A row of two is a logistic function of the difference, whose hi
 beside a tie.
 """
 
+from collections.abc import Callable
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -49,7 +50,7 @@ Triple = tuple[Array, Array, Array]
 
 class Sum(NamedTuple):
     peak: Array
-    terms: Array  # exp(x - peak)
+    terms: Callable[[], Array]  # exp(x - peak), which only a derivative needs
     others: Array  # their sum, less 1
 
 
@@ -80,7 +81,7 @@ def _sum_of_few(x: Array, axes: Axes) -> Sum:
     terms = stored(terms.ravel()).reshape(x.shape)  # a CPU would compile the exponential once for each column
     is_peak = terms == 1
     ties = total(is_peak.astype(x.dtype), axes)
-    return Sum(peak, terms, stored(rounded(ties - 1) + total(jnp.where(is_peak, 0, terms), axes)))
+    return Sum(peak, lambda: terms, stored(rounded(ties - 1) + total(jnp.where(is_peak, 0, terms), axes)))
 
 
 def _sum_of_many(x: Array, axes: Axes, added_to_peak: bool) -> Sum:
@@ -99,7 +100,7 @@ def _sum_of_many(x: Array, axes: Axes, added_to_peak: bool) -> Sum:
     scaled = repaired(scaled, peak == jnp.inf, lambda: total(_is_inf(x), axes), x, axes)
     matters = abs(peak) < (1 if added_to_peak else jnp.inf)
     others = repaired(scaled - 1, (scaled < 1.125) & matters, without_the_peak, x, axes)
-    return Sum(peak, exp_in_range(below(no_lower_than_finite(peak), x)), others)
+    return Sum(peak, lambda: exp_in_range(below(no_lower_than_finite(peak), x)), others)
 
 
 def _sum(x: Array, axes: Axes, added_to_peak: bool) -> Sum:
@@ -107,7 +108,7 @@ def _sum(x: Array, axes: Axes, added_to_peak: bool) -> Sum:
     if STAND_IN.value:  # mpmath needs no repair
         peak = largest(x, axes)
         terms = jnp.exp(below(no_lower_than_finite(peak), x))
-        return Sum(peak, terms, total(terms, axes) - 1)
+        return Sum(peak, lambda: terms, total(terms, axes) - 1)
     return _sum_of_few(x, axes) if is_small(x, axes) else _sum_of_many(x, axes, added_to_peak)
 
 
@@ -201,7 +202,8 @@ def log_softmax_along(axes: Axes, x: Array) -> Array:
 @row_kernel(False, False, True)
 def _log_softmax_and_weights(axes: Axes, x: Array) -> Triple:
     """log(p); p, less 1 if it leads its row, which makes it negative; and 1 for a row that has a term."""
-    _, terms, others = row = _sum(x, axes, added_to_peak=False)
+    row = _sum(x, axes, added_to_peak=False)
+    terms, others = row.terms(), row.others
     leads = (terms > 0.5) & (others > 0) & (others < 0.25)  # no term is then near 0.5, where two copies could differ
     less_lead = jnp.where(leads, -others, terms) / jnp.maximum(1 + others, 1)
     return _log_probability(x, row), less_lead, jnp.where(others > 0, 1, 1 + others)

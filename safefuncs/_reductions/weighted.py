@@ -15,11 +15,7 @@ from safefuncs._core.rules import Ruled
 from safefuncs._core.strong_zero import times
 from safefuncs._reductions.axes import Axes
 from safefuncs._reductions.exponentials import below, no_lower_than_finite
-from safefuncs._reductions.rows import (
-    largest,
-    repaired,
-    total,
-)
+from safefuncs._reductions.rows import largest, repaired, total
 from safefuncs._reductions.tangents import dominant_from_others, dot
 
 Weighted = tuple[Array, Array, Array, Array]
