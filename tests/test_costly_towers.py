@@ -20,6 +20,12 @@ from tests.test_accuracy import assert_within_bound
 LONG = 70_001  # a prime, so the last block overlaps another
 
 
+@pytest.fixture
+def stretch():
+    """An odd factor that makes an array of several blocks on a CPU into as many on this device."""
+    return 1 if jax.default_backend() == "cpu" else 65
+
+
 @CostlyTower
 def product(orders, x, y):
     return (x, 1.0, 0.0)[min(orders[0], 2)] * (y, 1.0, 0.0)[min(orders[1], 2)] + jnp.zeros_like(x)
@@ -45,22 +51,23 @@ def is_looped(f, *args):
     ],
     ids=str,
 )
-def test_blocks_cover_any_broadcast(shapes):
-    x, y = map(whole_numbers, shapes)
+def test_blocks_cover_any_broadcast(shapes, stretch):
+    largest = max(shapes, key=np.prod)
+    x, y = (whole_numbers((shape[0] * stretch, *shape[1:]) if shape == largest else shape) for shape in shapes)
     assert is_looped(product, x, y)
     assert_array_equal(jax.jit(product)(x, y), x * y)
 
 
 @pytest.mark.parametrize("axes", [(0, 0), (None, 0), (0, None)], ids=str)
-def test_blocks_see_a_mapped_axis(axes):
-    x, y = (whole_numbers((LONG,)) + i if axis == 0 else np.float32(3) for i, axis in enumerate(axes))
+def test_blocks_see_a_mapped_axis(axes, stretch):
+    x, y = (whole_numbers((LONG * stretch,)) + i if axis == 0 else np.float32(3) for i, axis in enumerate(axes))
     slopes = jax.vmap(jax.grad(product, (0, 1)), axes)
     assert is_looped(slopes, x, y)
     assert_array_equal(jax.jit(slopes)(x, y), np.broadcast_arrays(y, x))
 
 
-def test_a_short_array_and_a_cheap_level_stay_whole():
-    x, cheap_in_y = whole_numbers((LONG,)), CostlyTower(product.kernel, shapes=1)
+def test_a_short_array_and_a_cheap_level_stay_whole(stretch):
+    x, cheap_in_y = whole_numbers((LONG * stretch,)), CostlyTower(product.kernel, shapes=1)
     assert not is_looped(product, x[:1000], x[:1000])
     assert [is_looped(partial(cheap_in_y.partial, k), x, x) for k in [(0, 0), (0, 1), (1, 0)]] == [False, False, True]
 
@@ -91,12 +98,13 @@ def test_a_long_sharded_array_needs_no_communication(style):
 
 @pytest.mark.slow
 @pytest.mark.parametrize(("name", "arity"), [("betainc", 3), ("stdtr", 2), ("kv", 2)])
-def test_shape_derivatives_of_a_long_array_hold_little_memory_and_are_those_of_a_short_one(name, arity):
-    args = np.random.default_rng(0).uniform(0.05, 0.95, (arity, 10**6)).astype("float32")
+def test_shape_derivatives_of_a_long_array_hold_little_memory_and_are_those_of_a_short_one(name, arity, stretch):
+    args = np.random.default_rng(0).uniform(0.05, 0.95, (arity, 10**6 * stretch)).astype("float32")
     gradient = jax.jit(jax.vmap(jax.grad(getattr(sf, name), range(arity))))
     compiled = gradient.lower(*args).compile()
     assert compiled.memory_analysis().temp_size_in_bytes < 16 * args[0].nbytes
-    assert_allclose(np.array(compiled(*args))[:, ::997], gradient(*args[:, ::997]), rtol=2e-5, atol=1e-6)
+    some = np.s_[:, :: 997 * stretch]
+    assert_allclose(np.array(compiled(*args))[some], gradient(*args[some]), rtol=2e-5, atol=1e-6)
 
 
 def test_nested_derivatives_take_one_pass():

@@ -14,7 +14,6 @@ from safefuncs._definitions.precision import mp
 from safefuncs._validation.measure import Sample, nested_grad
 from tests.test_accuracy import assert_within_bound
 
-LIKE_CUDA = "config.getoption('like_cuda')"
 REFLECTING = ["betaln", "log_poch", *(pytest.param(name, marks=pytest.mark.slow) for name in ("beta", "poch"))]
 DECAYING = ["gelu", "mish", "expit", "softplus", "logcosh", "log1mexp", "logaddexp", "inv_exprel", "langevin"]
 
@@ -27,14 +26,14 @@ def check_in_a_long_array(sample, size):
         assert_within_bound(spec, sample.cells(orders, np.asarray(got)[:count]))
 
 
-@pytest.mark.skipif(LIKE_CUDA, reason="an accelerator takes no shortcut")
 @pytest.mark.parametrize("size", [10, 4097, 70_001])
-def test_a_shortcut_is_taken_only_if_every_element_fits(size):
+def test_a_shortcut_is_taken_only_on_a_cpu_and_if_every_element_fits(size, pytestconfig):
     def route(x):
         return by_shortcut(x > 0, lambda: x, lambda: -x, fewest=11)
 
     mapped, x = jax.jit(jax.vmap(route)), np.ones(size, "float32")
-    assert_array_equal(mapped(x), x if size > 10 else -x)
+    on_a_cpu = jax.default_backend() == "cpu" and not pytestconfig.getoption("like_cuda")
+    assert_array_equal(mapped(x), x if on_a_cpu and size > 10 else -x)
     for place in (0, size // 2, -1):
         odd = jnp.asarray(x).at[place].set(np.nan)
         assert_array_equal(mapped(odd), -odd)
