@@ -179,8 +179,8 @@ def test_pytrees_keywords_static_arguments_and_closures():
     assert hardened({"x": 4.0}, 3, activation=jnp.sqrt) == {"y": 6, "label": "done"}
     options = Options(4.0)
     assert hardened({"x": 4.0}, 1, activation=jnp.sqrt, options=options)["y"] == 4
-    options.scale = 9.0
-    assert hardened({"x": 4.0}, 1, activation=jnp.sqrt, options=options)["y"] == 6
+    options.scale = 16.0
+    assert hardened({"x": 4.0}, 1, activation=jnp.sqrt, options=options)["y"] == 8
     assert grad(lambda w: sf.harden(lambda x: guarded(w * x))(2.0))(0.0) == 2
 
 

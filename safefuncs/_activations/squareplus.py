@@ -1,6 +1,6 @@
 """squareplus(x, b) = (x + h) / 2 with h = sqrt(x^2 + b) (Barron, arXiv 2112.11687).
 
-the value and its slope in x    for x < 0 the sum is taken as b / (h - x)
+the value and its slope in x    for x < 0 the sum is taken as b / (h - x). Past sqrt(b), the value is x + that at -x
 every other partial             a polynomial in x / h and b / h^2, over a power of h
 """
 
@@ -37,7 +37,7 @@ def _squareplus(orders: Orders, x: Array, b: Array) -> Array:
     mean, inverse = midpoint(h, abs(x)), 1 / h
     c, ratio = jnp.where(jnp.isinf(x), jnp.sign(x), x / h), rounded(root / h)
     if not any(orders):
-        return jnp.where(x < 0, 0.25 * b / mean, mean)
+        return jnp.where((x >= 0) & (x <= root), mean, jnp.maximum(x, 0) + 0.25 * b / mean)
     if orders == (1, 0):
         return jnp.where(h == 0, 0.5, jnp.where(x < 0, 0.5 * ratio * ratio / (1 - c), 0.5 + 0.5 * c))
     form = total([float(a / 2) * c**i * ratio ** (2 * j) for (i, j, _), a in _form(*orders).terms.items()])

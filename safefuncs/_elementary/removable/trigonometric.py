@@ -89,9 +89,9 @@ def _stumpff_far(p: int, k: int, z: Array, radius: float) -> Array:
 
 
 def _stumpff_nth(p: int, k: int, z: Array) -> Array:
-    if (p, k) == (2, 0):  # the half-angle form keeps the digits at its double zeros
+    if p == 2 and k < 2:  # the half-angle form keeps the digits at its double zeros
         half = _stumpff_nth(1, 0, 0.25 * z)
-        return rounded(0.5 * half) * half
+        return rounded(0.25 * half) * _stumpff_nth(1, 1, 0.25 * z) if k else rounded(0.5 * half) * half
     # In sqrt|z|. The closed form cancels further out where it grows than where it oscillates.
     oscillating = max(1.0, 0.8 * p * sqrt(k + 1) + 1.5 * k - 1, p)
     growing = max(oscillating, min(oscillating + k * (k + 2 * p) / 4, -0.9 * log(jnp.finfo(z.dtype).tiny)))
