@@ -116,6 +116,12 @@ def x64():
         yield
 
 
+@pytest.fixture
+def own_lowering(pytestconfig):
+    if pytestconfig.getoption("like_cuda"):
+        pytest.skip("--like-cuda lowers through float64, and takes CUDA's branches for every platform")
+
+
 @pytest.fixture(autouse=True, scope="module")
 def _release_compiled_code():
     yield

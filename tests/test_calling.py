@@ -102,7 +102,7 @@ def test_products_that_overflow_on_the_way():
     assert np.isnan(stats.betabinom.logpmf(0, 2, 1e26, 5e-27))  # the smaller shape's share underflows
 
 
-def test_dirichlet_takes_symbolic_dimensions():
+def test_dirichlet_takes_symbolic_dimensions(own_lowering):
     k, n = jax.export.symbolic_shape("k, n")
     types = jax.ShapeDtypeStruct((k, n), "float32"), jax.ShapeDtypeStruct((k,), "float32")
     x, alpha = np.float32([[0.25, 0.5], [0.75, 0.5]]), np.float32([2, 3])

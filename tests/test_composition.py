@@ -127,7 +127,7 @@ def test_masked_elements_add_nothing_and_nan_stays_in_its_element(subject):
 
 
 @pytest.mark.every_function
-def test_strict_promotion_and_no_float64_inside_float32(subject):
+def test_strict_promotion_and_no_float64_inside_float32(subject, own_lowering):
     with jax.numpy_dtype_promotion("strict"), jax.numpy_rank_promotion("raise"), jax.enable_x64(True):
         lowered = jax.jit(subject.value_and_gradients).lower(*subject.args)
     assert {leaf.dtype for leaf in jax.tree.leaves(lowered.out_info)} == {np.dtype("float32")}
@@ -161,7 +161,7 @@ def test_sharding_adds_no_communication(subject, style):
 
 
 @pytest.mark.every_function
-def test_exports_for_accelerators(subject):
+def test_exports_for_accelerators(subject, own_lowering):
     f = jax.jit(subject.value_and_gradients)
     exported = jax.export.export(f, platforms=["cuda", "tpu"])(*subject.args)
     assert exported.platforms == ("cuda", "tpu")

@@ -120,5 +120,6 @@ def test_the_gaussian_keeps_its_digits_whether_or_not_products_are_fused():
         return exp_square(x, -0.5)
 
     x = np.linspace(5, 13, 500, dtype="float32")
-    for got in (jax.jit(gaussian)(x), with_every_product_fused(gaussian, x)):
+    (unfused,) = run_inlined(jax.make_jaxpr(gaussian)(x), [x], bind)
+    for got in (jax.jit(gaussian)(x), with_every_product_fused(gaussian, x), unfused):
         assert_allclose(got, np.exp(-0.5 * x.astype(float) ** 2), rtol=3 * np.finfo("float32").eps)

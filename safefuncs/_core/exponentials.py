@@ -75,7 +75,8 @@ def _power_of_two(field: Array, like: Array) -> Array:
 
 def _assemble(field: Array, change: Array) -> tuple[Array, Array]:
     scale = _power_of_two(field, change)
-    return scale * change + scale, scale * change + rounded(scale - 1)
+    # Unless it is fused with a sum, scale * change can underflow where the exponential does not.
+    return scale * rounded(1 + change), scale * change + rounded(scale - 1)
 
 
 @always_jit  # a kernel may ask several times, and it is then traced once

@@ -119,8 +119,8 @@ def arctan2(x1: ArrayLike, x2: ArrayLike, /) -> Array:
 def absolute(x: ArrayLike, /) -> Array:
     """|x|, also named `abs` in `safefuncs.numpy`. For a complex x it is the `hypot` of the parts; otherwise JAX's.
 
-    >>> print(jax.hessian(lambda t: absolute(t + 1j * t) ** 2)(0.0).round(3))
-    4.0
+    >>> print(f"{jax.hessian(lambda t: absolute(t + 1j * t) ** 2)(0.0):.3f}")
+    4.000
     """
     return hypot(jnp.real(x), jnp.imag(x)) if hasattr(x, "imag") and jnp.iscomplexobj(x) else jnp.abs(x)
 
