@@ -76,7 +76,7 @@ def _tables(name: str, tower: Tower, static: tuple[Any, ...], diff_n: int, axes:
 def legendre_p_all(n: int, z: ArrayLike, *, diff_n: int = 0) -> Array:
     """`legendre_p` for the degrees 0 to a static n. The shape is (diff_n + 1, n + 1) and then that of z.
 
-    >>> print(legendre_p_all(3, 0.5))
+    >>> print(jnp.array_str(legendre_p_all(3, 0.5), precision=4))
     [[ 1.      0.5    -0.125  -0.4375]]
     """
     static, args = _checked("legendre_p_all", n, 0, z=z)

@@ -184,7 +184,7 @@ def normalize(x: ArrayLike, axis: Axis = -1) -> Array:
 
     A zero vector stays zero, with zero derivatives. Infinite elements share the whole length.
 
-    >>> print(normalize(jnp.array([[3e-30, 4e-30], [0.0, 0.0]])).round(3))
+    >>> print(jnp.array_str(normalize(jnp.array([[3e-30, 4e-30], [0.0, 0.0]])), precision=3))
     [[0.6 0.8]
      [0.  0. ]]
     """

@@ -65,7 +65,7 @@ def standardize(
     With either `algorithm` a large mean costs no digits, equal values give 0, and a variance that overflows gives
     NaN. A call that passes its own `mean` goes to JAX's function.
 
-    >>> print(standardize(jnp.array([1e4, 1e4 + 2]), epsilon=0).round(3))
+    >>> print(jnp.array_str(standardize(jnp.array([1e4, 1e4 + 2]), epsilon=0), precision=3))
     [-1.  1.]
     """
     x = array_like("standardize", "x", x)
