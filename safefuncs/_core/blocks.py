@@ -6,7 +6,7 @@ primitive so that it sees the axes that `vmap` adds, and so that a kernel is tra
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any
+from typing import Any, Literal
 
 import jax
 import jax.numpy as jnp
@@ -17,8 +17,10 @@ from jax.interpreters import batching, mlir
 from safefuncs._core.batching import aligned
 from safefuncs._core.compiling import always_jit
 from safefuncs._core.skipping import is_partitioned
+from safefuncs._core.tabulating import WORTH_A_TABLE, tabulated
 
 Kernel = Callable[..., Sequence[Array]]
+Way = Literal["whole", "blocks", "table"]
 
 _MOST_BLOCKS = 64
 _SMALLEST_ON_A_CPU, _SMALLEST_ELSEWHERE = 2**14, 2**20  # an accelerator needs many elements to be busy
@@ -27,12 +29,12 @@ in_blocks_p = Primitive("in_blocks")
 in_blocks_p.multiple_results = True
 
 
-def in_blocks(kernel: Kernel, count: int, costly: bool, *args: Array) -> list[Array]:
+def in_blocks(kernel: Kernel, count: int, way: Way, *args: Array) -> list[Array]:
     """`kernel(*args)`, which is `count` arrays with the type of the sum of the arguments. It has no derivative.
 
-    A kernel that is not `costly` takes them whole.
+    A "table" is used only on a CPU, for a long real array beside scalars. Otherwise it too means blocks.
     """
-    return in_blocks_p.bind(*args, kernel=kernel, count=count, costly=costly, x64=jax.config.jax_enable_x64)
+    return in_blocks_p.bind(*args, kernel=kernel, count=count, way=way, x64=jax.config.jax_enable_x64)
 
 
 def _sum(*args: Array) -> Array:
@@ -41,10 +43,13 @@ def _sum(*args: Array) -> Array:
     return jnp.asarray(total, total.dtype)
 
 
-def _looped(kernel: Kernel, count: int, smallest: float, *args: Array) -> Sequence[Array]:
-    like = _sum(*args)
-    if jax.export.is_symbolic_dim(like.size) or like.size < 2 * smallest or is_partitioned(like):
+def _evaluate(kernel: Kernel, count: int, way: Way, on_a_cpu: bool, *args: Array) -> Sequence[Array]:
+    like, smallest = _sum(*args), _SMALLEST_ON_A_CPU if on_a_cpu else _SMALLEST_ELSEWHERE
+    if way == "whole" or jax.export.is_symbolic_dim(like.size) or like.size < 2 * smallest or is_partitioned(like):
         return kernel(*args)
+    beside_scalars = all(arg.size == 1 for arg in args[:-1]) and not jnp.iscomplexobj(like)
+    if way == "table" and on_a_cpu and beside_scalars and like.size >= WORTH_A_TABLE:
+        return tabulated(kernel, *args)
     blocks = min(int(like.size // smallest), _MOST_BLOCKS)
     axis = max(range(-like.ndim, 0), key=lambda i: min(like.shape[i], 4 * blocks))  # the first that is long enough
     length = like.shape[axis]
@@ -63,19 +68,19 @@ def _looped(kernel: Kernel, count: int, smallest: float, *args: Array) -> Sequen
     return lax.fori_loop(0, -(-length // width), block, [jnp.zeros_like(like)] * count)
 
 
-def _lower(smallest: float, context: Any, *operands: Any, kernel: Kernel, count: int, costly: bool, x64: bool) -> Any:
+def _lower(on_a_cpu: bool, context: Any, *operands: Any, kernel: Kernel, count: int, way: Way, x64: bool) -> Any:
     on_a_mesh = getattr(context.module_context.axis_context, "num_devices", 1) > 1  # where a slice would communicate
-    smallest = smallest if costly and not on_a_mesh else float("inf")
+    way = "whole" if on_a_mesh else way
     with jax.enable_x64(x64):  # as where it was called
-        return mlir.lower_fun(partial(_looped, kernel, count, smallest))(context, *operands)
+        return mlir.lower_fun(partial(_evaluate, kernel, count, way, on_a_cpu))(context, *operands)
 
 
 def _batch(args: Sequence[Array], axes: Sequence[int | None], **params: Any) -> tuple[list[Array], list[int]]:
     return in_blocks_p.bind(*aligned(args, axes), **params), [0] * params["count"]
 
 
-in_blocks_p.def_impl(always_jit(in_blocks_p.bind, static_argnames=("kernel", "count", "costly", "x64")))
+in_blocks_p.def_impl(always_jit(in_blocks_p.bind, static_argnames=("kernel", "count", "way", "x64")))
 in_blocks_p.def_abstract_eval(lambda *types, count, **_: jax.make_jaxpr(_sum)(*types).out_avals * count)
 batching.primitive_batchers[in_blocks_p] = _batch
-mlir.register_lowering(in_blocks_p, partial(_lower, _SMALLEST_ELSEWHERE))
-mlir.register_lowering(in_blocks_p, partial(_lower, _SMALLEST_ON_A_CPU), platform="cpu")
+mlir.register_lowering(in_blocks_p, partial(_lower, False))
+mlir.register_lowering(in_blocks_p, partial(_lower, True), platform="cpu")

@@ -49,11 +49,11 @@ def by_shortcut(fits: Array, shortcut: Callable[[], T], general: Callable[[], T]
     return lax.cond(any_on_a_cpu_p.bind(~fits, fewest=fewest), general, shortcut)
 
 
-def only_where(needed: Array, update: Callable[[Array, U, T], T], inputs: U, results: T) -> T:
+def only_where(needed: Array, update: Callable[[Array, U, T], T], inputs: U, results: T, width: int = 0) -> T:
     """`update(needed, inputs, results)` where it is needed, and `results` elsewhere.
 
     The leaves are scalars, or have the shape of `needed`. The needed elements of a long array are gathered into
-    batches, so that the cost follows their number.
+    batches, so that the cost follows their number. `width` sets the size of a batch.
     """
 
     def in_place() -> T:
@@ -62,7 +62,7 @@ def only_where(needed: Array, update: Callable[[Array, U, T], T], inputs: U, res
     size = needed.size
     if jax.export.is_symbolic_dim(size) or size <= 2 * _SMALLEST_BATCH or is_partitioned(needed):
         return lax.cond(any_on_a_cpu_p.bind(needed), in_place, lambda: results)
-    width = max(-(-size // _MOST_BATCHES), _SMALLEST_BATCH)
+    width = width or max(-(-size // _MOST_BATCHES), _SMALLEST_BATCH)
 
     def in_batches() -> T:
         ranks = jnp.cumsum(needed.ravel(), dtype=jnp.int32)

@@ -11,7 +11,7 @@ import jax.numpy as jnp
 import numpy as np
 from jax import Array, lax
 
-from safefuncs._core.blocks import in_blocks
+from safefuncs._core.blocks import Way, in_blocks
 from safefuncs._core.compiling import inlined
 from safefuncs._core.rules import keep_rules, nonzero
 from safefuncs._core.strong_zero import times
@@ -110,13 +110,24 @@ class CostlyTower(Tower):
     leading arguments are costly, and the other levels stay whole, to fuse with their neighbours.
     """
 
+    _way: Way = "blocks"
+
     def __init__(self, kernel: Callable[..., Any], shapes: int | None = None) -> None:
         super().__init__(kernel)
         self._shapes = shapes
 
     def _values(self, wanted: Wanted, static: Static) -> Callable[..., list[Any]]:
         costly = self._shapes is None or any(any(orders[: self._shapes]) for orders in wanted)
-        return partial(in_blocks, super()._values(wanted, static), len(wanted), costly)
+        return partial(in_blocks, super()._values(wanted, static), len(wanted), self._way if costly else "whole")
+
+
+class TabulatedTower(CostlyTower):
+    """A costly tower that a CPU reads from a table, if the last argument is long and the others are scalars.
+
+    No partial may have a spike in the last argument, whatever the others are, or it could hide between two nodes.
+    """
+
+    _way = "table"
 
 
 class JointTower(CostlyTower):

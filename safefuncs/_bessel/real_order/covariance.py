@@ -25,7 +25,7 @@ from safefuncs._core.elementwise import elementwise
 from safefuncs._core.jet import Jet, Number, where
 from safefuncs._core.logarithms import log1p, log_positive, scaled_log_nth
 from safefuncs._core.series import ByPrecision
-from safefuncs._core.tower import CostlyTower, Orders
+from safefuncs._core.tower import Orders, TabulatedTower
 from safefuncs._gamma.polygamma import gammaln_nth_positive
 from safefuncs._gamma.stirling import stirling_remainder_nth_from_half
 from safefuncs._methods.log1pmx import log1pmx
@@ -115,7 +115,7 @@ def _stirling_remainder(nu: Jet) -> Jet:
     return shifted.apply(stirling_remainder_nth_from_half) + difference
 
 
-@CostlyTower
+@TabulatedTower
 def _matern(orders: Orders, nu: Array, r2: Array) -> Array:
     smoothness = jnp.minimum(nu, _GAUSSIAN_FROM(nu))
     step = jnp.minimum(smoothness, 1)

@@ -40,7 +40,7 @@ from safefuncs._core.jet import Jet, where
 from safefuncs._core.logarithms import log1p
 from safefuncs._core.series import ByPrecision
 from safefuncs._core.strong_zero import times
-from safefuncs._core.tower import CostlyTower, Orders, by_dtype
+from safefuncs._core.tower import CostlyTower, Orders, TabulatedTower, by_dtype
 from safefuncs._core.trigonometry import sin_cos_pi, sine_nth
 from safefuncs._gamma.gamma_function import gammaln1p_nth
 from safefuncs._gamma.polygamma import gammaln_nth_positive
@@ -154,7 +154,7 @@ def _within_domain(result: Array, a: int, v: Array, x: Array) -> Array:
     return jnp.where(real & (v > -jnp.inf) & ~(jnp.isinf(v) & jnp.isinf(x)), result, jnp.nan)
 
 
-IV, _ive = CostlyTower(by_dtype(partial(iv_nth, 0.0), Cylinder("I"))), CostlyTower(partial(iv_nth, -1.0))
+IV, _ive = TabulatedTower(by_dtype(partial(iv_nth, 0.0), Cylinder("I"))), TabulatedTower(partial(iv_nth, -1.0))
 _damped = CostlyTower(Cylinder("I", scaled=True))
 
 
@@ -171,7 +171,7 @@ def _log_power(v: Jet, x: Array, step: Array) -> Jet:
     return Jet(v.support, terms)
 
 
-@CostlyTower
+@TabulatedTower
 def _log_iv(orders: Orders, v: Array, x: Array) -> Array:
     a, b = orders
     point = _Point.of(orders, v, x)

@@ -21,7 +21,7 @@ from safefuncs._core.double_word import rounded
 from safefuncs._core.elementwise import elementwise
 from safefuncs._core.jet import Jet, where
 from safefuncs._core.logarithms import log1p, log_positive
-from safefuncs._core.tower import CostlyTower, Orders
+from safefuncs._core.tower import Orders, TabulatedTower
 from safefuncs._gamma.polygamma import gammaln_nth_positive
 from safefuncs._gamma.stirling import stirling_remainder_nth_from_half
 from safefuncs._methods.scaled_jet import per_unit
@@ -66,7 +66,7 @@ def _ratio_by_debye(orders: Orders, v: Array, x: Array) -> Array:
     return leading.cut(orders).partial() + _log_amplitude(order, w, unit).partial()
 
 
-@CostlyTower
+@TabulatedTower
 def _iv_ratio(orders: Orders, v: Array, x: Array) -> Array:
     size, b = abs(x), orders[1]
     large = _by_saddle_point(orders, v - 1, size)
@@ -125,7 +125,7 @@ def _hyp0f1_by_debye(orders: Orders, b: Array, z: Array) -> Array:
     return (leading + shift + rest + c.apply(stirling_remainder_nth_from_half)).partial()
 
 
-@CostlyTower
+@TabulatedTower
 def _log_hyp0f1(orders: Orders, b: Array, z: Array) -> Array:
     in_b, in_z = orders
     positive = at_least_tiny(b)

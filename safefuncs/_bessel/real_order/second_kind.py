@@ -29,7 +29,7 @@ from safefuncs._bessel.real_order.series import even_series, paired_series
 from safefuncs._core.elementwise import elementwise
 from safefuncs._core.jet import Jet
 from safefuncs._core.series import ByPrecision
-from safefuncs._core.tower import CostlyTower, Orders, by_dtype
+from safefuncs._core.tower import Orders, TabulatedTower, by_dtype
 from safefuncs._gamma.polygamma import gammaln_nth_positive
 from safefuncs._methods.scaled_jet import ScaledJet, per_unit
 
@@ -83,11 +83,11 @@ def kv_nth(x_multiple: float, orders: Orders, v: Array, x: Array) -> Array:
     return _within_domain(result, v, x)
 
 
-KV = CostlyTower(by_dtype(partial(kv_nth, 0.0), Cylinder("K")))
-_kve = CostlyTower(by_dtype(partial(kv_nth, 1.0), Cylinder("K", scaled=True)))
+KV = TabulatedTower(by_dtype(partial(kv_nth, 0.0), Cylinder("K")))
+_kve = TabulatedTower(by_dtype(partial(kv_nth, 1.0), Cylinder("K", scaled=True)))
 
 
-@CostlyTower
+@TabulatedTower
 def _log_kv(orders: Orders, v: Array, x: Array) -> Array:
     a, b = orders
     expansion, argument, step = _expand(orders, v, x)

@@ -22,7 +22,7 @@ from safefuncs._core.elementwise import elementwise
 from safefuncs._core.jet import Jet, powers_up_to
 from safefuncs._core.logarithms import log1p, log_positive, log_ratio
 from safefuncs._core.series import ByPrecision
-from safefuncs._core.tower import CostlyTower, Orders
+from safefuncs._core.tower import Orders, TabulatedTower
 from safefuncs._gamma.log_gamma import gammaln_positive
 from safefuncs._gamma.polygamma import gammaln_nth_positive
 from safefuncs._incomplete.gamma.point import Point, along, at_fixed_deviation, log_scaled, point_at
@@ -177,7 +177,7 @@ def quantile_partial(upper: bool, orders: Orders, a: Array, y: Array) -> Array:
     return jnp.where(inside, -result if upper and orders[1] % 2 else result, jnp.nan)
 
 
-_gammaincinv, _gammainccinv = (CostlyTower(partial(quantile_partial, upper)) for upper in (False, True))
+_gammaincinv, _gammainccinv = (TabulatedTower(partial(quantile_partial, upper)) for upper in (False, True))
 
 
 @elementwise(_gammaincinv, highest=16)
