@@ -19,7 +19,7 @@ from tests.wrappers import WRAPPERS
 
 BY_LABEL = {spec.label: spec for spec in (*WRAPPERS, *SPECS)}
 BESSEL = ["kv", "kve", "log_kv", "iv", "ive", "log_iv", "iv_ratio", "log_hyp0f1"]
-OTHERS = [*BESSEL, "gammaincinv", "gammainccinv", "stdtrit"]
+OTHERS = [*BESSEL, "gammaincinv", "gammainccinv"]
 LABELS = [
     pytest.param("matern", marks=pytest.mark.slow),
     *(pytest.param(label, marks=pytest.mark.thorough) for label in OTHERS),
@@ -97,7 +97,7 @@ def test_every_float32_piece_against_float64(label, orders):
             a, b = np.full(x.shape, float(first)), x.astype(float)
             want, *nudged = (np.asarray(f(*args)) for args in [(a, b), (a * (1 + 2**-23), b), (a, b * (1 - 2**-23))])
         assert_array_equal(np.isnan(got), np.isnan(want))
-        keep = (abs(want) < 2e37) & np.isfinite(nudged).all(0)  # a larger quantile is infinite
+        keep = np.isfinite([want, *nudged]).all(0)
         moved = sum(abs(other[keep] - want[keep]) for other in nudged)
         assert error_in_units(got[keep], want[keep], moved, "float32", sum(orders)).max() <= spec.limit(sum(orders))
 

@@ -16,7 +16,7 @@ from safefuncs._core.exponentials import expm1
 from safefuncs._core.jet import Jet, powers_up_to, where
 from safefuncs._core.logarithms import log1p
 from safefuncs._core.series import ByPrecision
-from safefuncs._core.tower import Orders, TabulatedTower
+from safefuncs._core.tower import CostlyTower, Orders
 from safefuncs._incomplete.beta.student import Student, normal_df
 from safefuncs._methods import inversion
 from safefuncs._normal.quantile import ndtri_nth
@@ -72,7 +72,7 @@ def _derivative(orders: Orders, df: Array, nearer: Array, t: Array) -> Array:
     return jnp.where(student.in_tail, far, central.partial(orders))
 
 
-@TabulatedTower
+@CostlyTower
 def _stdtrit(orders: Orders, df: Array, p: Array) -> Array:
     df, nearer = normal_df(df), jnp.minimum(p, 1 - p)
     t = _size(df, nearer)
