@@ -117,6 +117,12 @@ def x64():
 
 
 @pytest.fixture
+def on_a_cpu(pytestconfig):
+    """Whether the arithmetic and the branches are a CPU's."""
+    return jax.default_backend() == "cpu" and not pytestconfig.getoption("like_cuda")
+
+
+@pytest.fixture
 def own_lowering(pytestconfig):
     if pytestconfig.getoption("like_cuda"):
         pytest.skip("--like-cuda lowers through float64, and takes CUDA's branches for every platform")

@@ -41,7 +41,7 @@ def test_a_good_function_passes(dtype):
 
 
 def test_cancellation_is_caught_and_measured():
-    report = sf.audit(lambda x: (jnp.exp(x) - 1) / x, [2.0, 1e-10], order=0)
+    report = sf.audit(lambda x: jnp.log(1 + x) / x, [2.0, 1e-10], order=0)
     assert not report
     (worst,) = report.worst
     assert (worst.x, worst.got) == (np.float32(1e-10), 0)

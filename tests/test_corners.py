@@ -86,7 +86,9 @@ def case(name, orders, region, *marks):
 @pytest.mark.parametrize(
     ("name", "orders", "region"), [case(*row, KNOWN) for row in OVER] + [case(*row) for row in HELD]
 )
-def test_within_bound(name, orders, region):
+def test_within_bound(name, orders, region, request, on_a_cpu):
+    if request.node.get_closest_marker("xfail") and not on_a_cpu:
+        pytest.skip("other roundings can bring a single point within its bound")
     spec = next(spec for spec in (*WRAPPERS, *ONE_EACH) if spec.name == name)
     sample = Sample(replace(spec, regions={"known": region}, order=sum(orders)), "float32", 24)
     is_high = sum(orders) > 4  # so many nested grads would take minutes

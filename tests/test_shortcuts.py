@@ -27,12 +27,11 @@ def check_in_a_long_array(sample, size):
 
 
 @pytest.mark.parametrize("size", [10, 4097, 70_001])
-def test_a_shortcut_is_taken_only_on_a_cpu_and_if_every_element_fits(size, pytestconfig):
+def test_a_shortcut_is_taken_only_on_a_cpu_and_if_every_element_fits(size, on_a_cpu):
     def route(x):
         return by_shortcut(x > 0, lambda: x, lambda: -x, fewest=11)
 
     mapped, x = jax.jit(jax.vmap(route)), np.ones(size, "float32")
-    on_a_cpu = jax.default_backend() == "cpu" and not pytestconfig.getoption("like_cuda")
     assert_array_equal(mapped(x), x if on_a_cpu and size > 10 else -x)
     for place in (0, size // 2, -1):
         odd = jnp.asarray(x).at[place].set(np.nan)
