@@ -50,7 +50,10 @@ def _evaluate(kernel: Kernel, count: int, way: Way, on_a_cpu: bool, *args: Array
     beside_scalars = all(arg.size == 1 for arg in args[:-1]) and not jnp.iscomplexobj(like)
     if way == "table" and on_a_cpu and beside_scalars and like.size >= WORTH_A_TABLE:
         return tabulated(kernel, *args)
-    blocks = min(int(like.size // smallest), _MOST_BLOCKS)
+    return _looped(kernel, count, min(like.size // smallest, _MOST_BLOCKS), like, *args)
+
+
+def _looped(kernel: Kernel, count: int, blocks: int, like: Array, *args: Array) -> Sequence[Array]:
     axis = max(range(-like.ndim, 0), key=lambda i: min(like.shape[i], 4 * blocks))  # the first that is long enough
     length = like.shape[axis]
     width = -(-length // blocks)

@@ -16,7 +16,7 @@ import jax.numpy as jnp
 import numpy as np
 from jax import Array, lax
 
-from safefuncs._core.bits import to_bits
+from safefuncs._core.bits import constant_bits, to_bits
 from safefuncs._core.series import ByPrecision, horner
 from safefuncs._core.skipping import only_where, when_needed
 
@@ -72,9 +72,8 @@ def _fitted(samples: Array) -> list[Array]:
 
 
 def _read(table: Sequence[Array], x: Array) -> Array:
-    info, bits = jnp.finfo(x.dtype), to_bits(x)
-    low_bits = info.nmant - _PIECE_BITS
-    before_first = ((_LOWEST + info.maxexp - 1) << _PIECE_BITS) - 1
+    bits, low_bits = to_bits(x), jnp.finfo(x.dtype).nmant - _PIECE_BITS
+    before_first = (constant_bits(2.0**_LOWEST, x) >> low_bits) - 1
     piece = jnp.clip((bits >> low_bits).astype("int32") - before_first, 0, len(table[0]) - 1)
     u = (bits & (2**low_bits - 1)).astype(x.dtype) * 2.0 ** (1 - low_bits) - 1
     return horner([c.at[piece].get(mode="promise_in_bounds", wrap_negative_indices=False) for c in table], u)
