@@ -15,6 +15,7 @@ from jax.sharding import AxisType, NamedSharding, PartitionSpec
 
 import safefuncs as sf
 from safefuncs._validation.specs import SPECS
+from tests.meshes import cpu_mesh
 from tests.unoptimised import quick_jit, unoptimised as unoptimised
 
 SIZE = 4
@@ -143,7 +144,7 @@ def test_debug_nans_is_quiet(subject):
 @pytest.mark.parametrize("style", ["explicit", "shard_map"])
 def test_sharding_adds_no_communication(subject, style):
     kind = AxisType.Explicit if style == "explicit" else AxisType.Auto
-    mesh = jax.make_mesh((SIZE,), ("i",), (kind,), devices=jax.devices("cpu"))
+    mesh = cpu_mesh(SIZE, kind=kind)
     split = PartitionSpec("i")
     # Only the last argument is sharded; the others are replicated scalars.
     rest = [arg[0] for arg in subject.args[:-1]]

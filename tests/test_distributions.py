@@ -15,6 +15,7 @@ import safefuncs as sf
 from safefuncs._definitions import DEFINITIONS
 from safefuncs._definitions.precision import mp
 from safefuncs.scipy import stats
+from tests.meshes import cpu_mesh
 from tests.unoptimised import quick_jit, unoptimised as unoptimised
 
 CONTINUOUS = {
@@ -197,7 +198,7 @@ def test_the_loops_compose(f):
     want = quick_jit(jax.grad(lambda q: f(q).sum()))(q)
     assert_close(quick_jit(jax.vmap(jax.grad(f)))(q), want)
     assert_close(quick_jit(jax.grad(lambda q: jax.lax.map(f, q).sum()))(q), want)
-    with jax.set_mesh(mesh := jax.make_mesh((4,), ("x",), (jax.sharding.AxisType.Explicit,))):
+    with jax.set_mesh(mesh := cpu_mesh(4, "x")):
         placed = jax.device_put(q, NamedSharding(mesh, PartitionSpec("x")))
         assert_close(quick_jit(jax.grad(lambda q: f(q).sum()))(placed), want)
 

@@ -8,12 +8,13 @@ import numpy as np
 import pytest
 from jax import grad, jacfwd, jacrev, lax
 from jax.scipy.spatial.transform import Rotation
-from jax.sharding import AxisType, PartitionSpec as P
+from jax.sharding import PartitionSpec as P
 from numpy.testing import assert_allclose, assert_array_equal
 
 import safefuncs as sf
 from safefuncs._definitions.precision import mp
 from safefuncs._transforms.counterparts import COUNTERPARTS
+from tests.meshes import cpu_mesh
 from tests.unoptimised import unoptimised as unoptimised
 
 A = jnp.array
@@ -261,7 +262,7 @@ def test_an_error_leaves_the_next_call_untouched():
 
 @pytest.mark.parametrize("where", ["explicit", "around shard_map", "inside shard_map"])
 def test_sharded(where):
-    mesh = jax.make_mesh((4,), ("i",), axis_types=(AxisType.Explicit,))
+    mesh = cpu_mesh(4)
 
     def f(w, x):
         return guarded(x @ w) * w[0]

@@ -5,10 +5,11 @@ import jax.numpy as jnp
 import numpy as np
 import pytest
 from jax import grad, hessian, jacfwd, jacrev, lax, vmap
-from jax.sharding import AxisType, NamedSharding, PartitionSpec as P
+from jax.sharding import NamedSharding, PartitionSpec as P
 from numpy.testing import assert_allclose, assert_array_equal
 
 import safefuncs as sf
+from tests.meshes import cpu_mesh
 from tests.unoptimised import quick_jit, unoptimised  # noqa: F401
 
 ZERO, EYE = np.zeros(3, "float32"), np.eye(3, dtype="float32")
@@ -81,7 +82,7 @@ def test_the_hessian_holds_in_a_batch_of_scans_and_checkpoints():
 
 @pytest.mark.parametrize("manual", [False, True])
 def test_the_hessian_holds_on_a_mesh(manual):
-    mesh = jax.make_mesh((2,), ("i",), (AxisType.Explicit,))
+    mesh = cpu_mesh(2)
 
     def rows(x):
         return sf.norm(x, axis=1) ** 2 + sf.hypot(x[:, 0], 0.0) ** 2

@@ -8,11 +8,12 @@ import jax.numpy as jnp
 import numpy as np
 import pytest
 import scipy.linalg
-from jax.sharding import AxisType, NamedSharding, PartitionSpec
+from jax.sharding import NamedSharding, PartitionSpec
 
 import safefuncs as sf
 from safefuncs._definitions.precision import mp
 from safefuncs.scipy import linalg
+from tests.meshes import cpu_mesh
 from tests.unoptimised import quick_jit, unoptimised as unoptimised
 
 
@@ -200,7 +201,7 @@ def test_under_transformations(name, size):
     a = jnp.eye(size) + 0.1 * jnp.arange(4.0)[:, None, None]
     want, close = curvature(loss)(a), partial(np.testing.assert_allclose, rtol=1e-4, atol=1e-5)
     close(curvature(lambda a: jax.lax.map(jax.checkpoint(loss), a).sum())(a), want)
-    with jax.set_mesh(mesh := jax.make_mesh((4,), ("x",), (AxisType.Explicit,))):
+    with jax.set_mesh(mesh := cpu_mesh(4, "x")):
         placed, spec = jax.device_put(a, NamedSharding(mesh, PartitionSpec("x"))), PartitionSpec("x")
         close(curvature(loss)(placed), want)
         local = jax.shard_map(lambda a: loss(a)[None], in_specs=spec, out_specs=spec)

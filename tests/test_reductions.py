@@ -16,6 +16,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 import safefuncs as sf
 from safefuncs._reductions.deferral import row_kernel
 from safefuncs._reductions.log_sums import scipy_log_softmax, scipy_softmax
+from tests.meshes import cpu_mesh
 
 jit = partial(jax.jit, compiler_options={"xla_backend_optimization_level": 0})
 close = partial(assert_allclose, rtol=2e-5)
@@ -314,7 +315,7 @@ def test_sharded_rows_need_no_communication(style):
         return sum(part.sum() for part in parts)
 
     x, split = CUBE[0], PartitionSpec("i")
-    mesh = jax.make_mesh((4,), ("i",), (getattr(AxisType, style, AxisType.Auto),), devices=jax.devices("cpu"))
+    mesh = cpu_mesh(4, kind=getattr(AxisType, style, AxisType.Auto))
     f = jax.shard_map(grad(slope), mesh=mesh, in_specs=split, out_specs=split) if style == "shard_map" else grad(slope)
     with jax.set_mesh(mesh):
         sharded = jax.device_put(x, NamedSharding(mesh, split))

@@ -8,11 +8,12 @@ import jax.numpy as jnp
 import numpy as np
 import pytest
 from jax import grad, jacfwd, lax
-from jax.sharding import AxisType, PartitionSpec as P
+from jax.sharding import PartitionSpec as P
 from numpy.testing import assert_allclose
 
 import safefuncs as sf
 from safefuncs._definitions.precision import mp
+from tests.meshes import cpu_mesh
 from tests.unoptimised import unoptimised as unoptimised
 
 A = jnp.array
@@ -63,7 +64,7 @@ def test_it_composes_and_is_pure_jax():
 
 def test_the_first_call_may_be_under_any_transformation():
     f = sf.removable(lambda x: sf.gammaln(x + 1) / x)
-    with jax.set_mesh(jax.make_mesh((4,), ("i",), axis_types=(AxisType.Explicit,))), jax.debug_nans(True):
+    with jax.set_mesh(cpu_mesh(4)), jax.debug_nans(True):
         x = jax.device_put(jnp.zeros(4), P("i"))
         assert_allclose(jax.jit(jax.shard_map(f, in_specs=P("i"), out_specs=P("i")))(x), -np.euler_gamma, rtol=1e-6)
         assert_allclose(f(x), -np.euler_gamma, rtol=1e-6)

@@ -4,10 +4,11 @@ import jax
 import numpy as np
 import pytest
 import scipy.linalg
-from jax.sharding import AxisType, NamedSharding, PartitionSpec
+from jax.sharding import NamedSharding, PartitionSpec
 from scipy.spatial.transform import Rotation
 
 import safefuncs as sf
+from tests.meshes import cpu_mesh
 from tests.unoptimised import quick_jit, unoptimised as unoptimised
 
 RNG = np.random.default_rng(0)
@@ -76,6 +77,6 @@ def test_a_logarithm_undoes_its_exponential_through_order_3(exp, log, points):
 @pytest.mark.slow
 def test_sharding():
     gradient = quick_jit(jax.grad(lambda x: (sf.se3_log(sf.se3_exp(x)) ** 2).sum() / 2))
-    with jax.set_mesh(mesh := jax.make_mesh((4,), ("x",), (AxisType.Explicit,))):
+    with jax.set_mesh(mesh := cpu_mesh(4, "x")):
         placed = jax.device_put(TWISTS[:40], NamedSharding(mesh, PartitionSpec("x")))
         np.testing.assert_allclose(gradient(placed), TWISTS[:40], atol=1e-5)

@@ -11,6 +11,7 @@ from numpy.testing import assert_array_equal
 
 import safefuncs as sf
 from safefuncs._core.strong_zero import times
+from tests.meshes import cpu_mesh
 
 
 def test_only_a_zero_on_the_right_wins_in_the_value():
@@ -53,7 +54,7 @@ def test_complex_factors():
 @pytest.mark.parametrize("style", ["explicit", "shard_map"])
 def test_gradient_in_a_replicated_factor_sums_over_the_shards(style):
     kind = AxisType.Explicit if style == "explicit" else AxisType.Auto
-    mesh = jax.make_mesh((4,), ("i",), (kind,), devices=jax.devices("cpu"))
+    mesh = cpu_mesh(4, kind=kind)
     product = sf.multiply_no_nan
     if style == "shard_map":
         product = jax.shard_map(product, mesh=mesh, in_specs=(P(), P("i")), out_specs=P("i"))
