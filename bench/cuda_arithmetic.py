@@ -21,13 +21,14 @@ from jax.extend.core import Primitive
 from jax.interpreters import mlir
 
 from safefuncs._core.bits import from_bits, mantissa, normalised_bits_p, to_bits
+from safefuncs._core.blocks import in_blocks_p
 from safefuncs._core.decay import decay_p
 from safefuncs._core.real_power import real_power_p
 from safefuncs._core.skipping import any_on_a_cpu_p
 from safefuncs._core.strong_zero import strong_product_p
 
 _APPROXIMATE = (lax.div_p, lax.sqrt_p, lax.rsqrt_p, lax.exp_p)
-_SPECIAL_ON_A_CPU = (normalised_bits_p, decay_p, real_power_p, any_on_a_cpu_p, strong_product_p)
+_SPECIAL_ON_A_CPU = (normalised_bits_p, decay_p, real_power_p, any_on_a_cpu_p, strong_product_p, in_blocks_p)
 _FLAGS = "--xla_cpu_max_isa=AVX --xla_cpu_ftz=false"  # AVX is the last instruction set without FMA
 _PRIME = 65521
 

@@ -15,15 +15,16 @@ import safefuncs as sf
 from bench.workers import BY_LABEL
 from safefuncs._core.tower import CostlyTower, NestedTower
 from safefuncs._validation.measure import Sample
+from tests.meshes import cpu_mesh
 from tests.test_accuracy import assert_within_bound
 
 LONG = 70_001  # a prime, so the last block overlaps another
 
 
 @pytest.fixture
-def stretch():
+def stretch(on_a_cpu):
     """An odd factor that makes an array of several blocks on a CPU into as many on this device."""
-    return 1 if jax.default_backend() == "cpu" else 65
+    return 1 if on_a_cpu else 65
 
 
 @CostlyTower
@@ -84,7 +85,7 @@ def test_float64_that_is_enabled_inside_a_trace():
 @pytest.mark.parametrize("style", ["Explicit", "Auto", "shard_map", "in_shardings"])
 def test_a_long_sharded_array_needs_no_communication(style):
     x, split = whole_numbers((4 * LONG,)), PartitionSpec("i")
-    mesh = jax.make_mesh((4,), ("i",), (getattr(AxisType, style, AxisType.Auto),), devices=jax.devices("cpu"))
+    mesh = cpu_mesh(4, kind=getattr(AxisType, style, AxisType.Auto))
     sharding, f = NamedSharding(mesh, split), lambda x: product(x, x)
     if style == "in_shardings":
         compiled = jax.jit(f, in_shardings=sharding).lower(x).compile()

@@ -14,6 +14,7 @@ from safefuncs._core.tabulating import WORTH_A_TABLE
 from safefuncs._core.tower import TabulatedTower, forward_partial
 from safefuncs._validation.measure import Sample, error_in_units
 from safefuncs._validation.specs import SPECS
+from tests.meshes import cpu_mesh
 from tests.test_accuracy import assert_within_bound
 from tests.wrappers import WRAPPERS
 
@@ -32,11 +33,11 @@ def kinked(orders, place, x):
     return jnp.sqrt(abs(x - place))
 
 
-def test_a_table_is_read_only_on_a_cpu_and_for_a_long_array_beside_scalars():
+def test_a_table_is_read_only_on_a_cpu_and_for_a_long_array_beside_scalars(on_a_cpu):
     def is_read(place, x):
         return "gather" in jax.jit(kinked).lower(place, x).as_text()
 
-    assert is_read(1.0, SPREAD) == (jax.default_backend() == "cpu")
+    assert is_read(1.0, SPREAD) == on_a_cpu
     assert not is_read(1.0, SPREAD[1:])
     assert not is_read(SPREAD, SPREAD)
     assert not is_read(SPREAD, 1.0)
@@ -68,7 +69,7 @@ def test_a_table_keeps_the_shape_and_sees_a_mapped_axis():
 @pytest.mark.parametrize("style", ["Explicit", "shard_map"])
 def test_a_sharded_array_beside_a_scalar(style):
     x, split = np.tile(SPREAD.astype("float32"), 4), PartitionSpec("i")
-    mesh = jax.make_mesh((4,), ("i",), (getattr(AxisType, style, AxisType.Auto),), devices=jax.devices("cpu"))
+    mesh = cpu_mesh(4, kind=getattr(AxisType, style, AxisType.Auto))
     with jax.set_mesh(mesh):
         f = partial(kinked, -1.0)
         f = jax.shard_map(f, in_specs=split, out_specs=split) if style == "shard_map" else f
