@@ -23,11 +23,17 @@ def _square(v: Array) -> Array:
 
 def _rotation(v: Array) -> Array:
     x, y, z = jnp.unstack(v, axis=-1)
-    first, second = (stumpff(k, _square(v)[..., 0]) for k in (1, 2))
+    cosine, first, second = (stumpff(k, _square(v)[..., 0]) for k in range(3))
+
+    def diagonal(own: Array, one: Array, other: Array) -> Array:
+        # The two products add up to 1 - cosine, so one of them is at most 1 and does not magnify the error of `second`.
+        across = second * (one * one + other * other)
+        return jnp.where(across > 1, cosine + second * own * own, 1 - across)
+
     rows = [
-        [1 - second * (y * y + z * z), second * x * y - first * z, second * x * z + first * y],
-        [second * x * y + first * z, 1 - second * (x * x + z * z), second * y * z - first * x],
-        [second * x * z - first * y, second * y * z + first * x, 1 - second * (x * x + y * y)],
+        [diagonal(x, y, z), second * x * y - first * z, second * x * z + first * y],
+        [second * x * y + first * z, diagonal(y, x, z), second * y * z - first * x],
+        [second * x * z - first * y, second * y * z + first * x, diagonal(z, x, y)],
     ]
     return jnp.stack([jnp.stack(row, -1) for row in rows], -2)
 

@@ -89,7 +89,8 @@ def _apart(matrix: Sequence[Vector]) -> Vector:
     x, y, z = (_cross(rows[i - 2], rows[i - 1]) for i in range(3))
     longest = _choose((x[0] >= y[1]) & (x[0] >= z[2]), x, _choose(y[1] >= z[2], y, z))
     length = jnp.sqrt(_dot(longest, longest))
-    return [entry / length for entry in longest]
+    # An axis stays exact, though on CUDA z / z need not be 1.
+    return [jnp.where((longest[i - 1] == 0) & (longest[i - 2] == 0), 1, longest[i] / length) for i in range(3)]
 
 
 def _eigen(matrix: Sequence[Vector]) -> tuple[list[Array], list[Vector]]:

@@ -91,7 +91,8 @@ def _inverse_at_edge(orders: Orders, y: Array, lmbda: Array) -> Array:
 def _inverse_nth(orders: Orders, y: Array, lmbda: Array) -> Array:
     exponent = log1p_ratio_nth(0, lmbda, y)
     if not any(orders):
-        return accurate.exp(exponent)
+        power, _, held_back = scaled_exp(exponent)
+        return power * held_back
     base = 1 + rounded(times_right_zero(y, lmbda))
     factor = _inverse_factor(orders, y, lmbda, base)
     result = _scaled_power(factor, exponent, base, orders[0], times(1 - orders[0] * lmbda, exponent))

@@ -30,6 +30,7 @@ _TAIL = 8
 _TRUNCATION = 1 / 32  # of eps
 _CANCELLATION = 3  # the most by which a series' terms may add up to more than |g| + |x g'|
 _PER_OCTAVE, _OCTAVES = 8, 10
+_MARGIN = 1.5  # on the radius, since a back end's quotients and functions are not rounded as well as mpmath's
 _MOST_PIECES = 8  # on each side
 _POLYNOMIAL_REACH = 1024
 
@@ -87,7 +88,7 @@ class Singularity:
                 error = cache(partial(self._formula_error, derivative, side, info))
                 start = max(min(reaches.values()) / 4, reach / 16)  # the sides share a polynomial, and its length
                 radius = _switch_over(error, start, tolerance=2.5 + 1.25 * order)
-                extents[side] = min(reach, radius)
+                extents[side] = min(reach, _MARGIN * radius)
                 further, edge = self._continue(side, reach, radius, order, info)
                 outer += further
                 if error(edge) > 64 * (order + 1):
