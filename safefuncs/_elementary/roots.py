@@ -23,8 +23,9 @@ from safefuncs._core.tower import Tower
 def _sqrt(k: int, x: Array) -> Array:
     if k == 0:
         return jnp.sqrt(x)
-    rsqrt_is_faster = x.dtype == jnp.float64 and jax.__version_info__ >= (0, 12, 1)
-    slope = 0.5 * abs(lax.rsqrt(x)) if rsqrt_is_faster else 0.5 / abs(jnp.sqrt(x))  # -0 has the limit from the right
+    # In float64, rsqrt is the faster way with AVX-512 and far the slower without. It is used where JAX uses it.
+    by_rsqrt = k == 1 and x.dtype == jnp.float64 and jax.__version_info__ >= (0, 12, 1)
+    slope = 0.5 * abs(lax.rsqrt(x)) if by_rsqrt else 0.5 / abs(jnp.sqrt(x))  # -0 has the limit from the right
     return times_each(slope, [2 - 4 * j for j in range(1, k)], slope * slope)
 
 
