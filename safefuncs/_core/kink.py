@@ -67,7 +67,13 @@ def _kinked_rule(
     if again and length:
         dr = dr + _rise(length, axes, r, dseen)
     for dx, x in zip(dparts, args[2]):
-        zeros = kink_p.bind(_at_kink(dx, r), x, r, transposed=False, euclidean=bool(length))
+        if (
+            WATCHED.value
+            or not jax.typeof(r).sharding.mesh.empty
+            or dx.shape != jnp.broadcast_shapes(dx.shape, r.shape)
+        ):
+            dx = _at_kink(dx, r)  # otherwise the primitive's own mask will do, and is far faster to transform
+        zeros = kink_p.bind(dx, x, r, transposed=False, euclidean=bool(length))
         dr = dr + jnp.sum(zeros, axes, keepdims=True)
     # Without the barrier, XLA would work out the cotangent of r again for each element along the axes.
     return r, lax.optimization_barrier(dr) if axes else dr
@@ -107,7 +113,12 @@ def _turn(r: Array, dc: Array, dx: Array, dr: Array) -> Array:
 
 @inlined
 def _kink(t: Array, x: Array, r: Array, *, transposed: bool, euclidean: bool) -> Array:
-    return jnp.where(jnp.isinf(t), t, 0) if transposed else jnp.zeros_like(t)
+    zeros = lax.full_like(t, 0)
+    return lax.select(_is_steep(t, r), t, zeros) if transposed else zeros
+
+
+def _is_steep(t: Array, r: Array) -> Array:
+    return jnp.isinf(t) & (r == 0)
 
 
 @inlined
@@ -117,7 +128,7 @@ def _kink_jvp(args: Sequence[Array], tangents: Sequence[Any], **params: bool) ->
     turns = moves and params["transposed"] and params["euclidean"]
     change = _forward_only(_turn, r, dt, dx, dr) if turns else kink_p.bind(dt, x, r, **params)
     if moves and params["transposed"]:  # an infinite gradient has no finite derivative
-        change = change + times(dx, jnp.where(jnp.isinf(t), jnp.nan, jnp.zeros_like(t)))
+        change = change + times(dx, lax.select(_is_steep(t, r), lax.full_like(t, jnp.nan), lax.full_like(t, 0)))
     if moves and WATCHED.value:
         change = change + unread_p.bind(times(t, dr), r, kind="mended" if turns else "lost")
     if turns and WATCHED.value:

@@ -22,7 +22,8 @@ Static = tuple[tuple[int, Any], ...]  # the arguments that are not arrays, with 
 
 
 class Level(NamedTuple):
-    call: Callable[..., list[Any]]
+    bare: Callable[..., list[Any]]  # for a caller, which has a `jit` of its own
+    call: Callable[..., list[Any]]  # for a rule, so that a high derivative transforms each level once
     kept: Callable[..., list[Any]]  # for a rule's own result, which whatever consumes it differentiates again
 
 
@@ -51,7 +52,7 @@ class Tower:
         with jax.numpy_dtype_promotion("standard"):
             dtype = jnp.result_type(*arrays)
         arrays = [jnp.asarray(arg, dtype if jnp.iscomplexobj(arg) else _real_part(dtype)) for arg in arrays]
-        return self._level((orders,), static).call(*arrays)[0]
+        return self._level((orders,), static).bare(*arrays)[0]
 
     def _evaluate(self, wanted: Wanted, args: Sequence[Any]) -> Sequence[Any]:
         return [self.kernel(orders if len(args) > 1 else orders[0], *args) for orders in wanted]
@@ -86,7 +87,7 @@ class Tower:
 
         function = jax.custom_jvp(self._values(wanted, static))
         function.defjvp(rule, symbolic_zeros=True)
-        return Level(jax.jit(function), jax.jit(keep_rules(function)))
+        return Level(function, jax.jit(function), jax.jit(keep_rules(function)))
 
     def _with_next(self, own: Wanted, higher: Wanted, static: Static, arrays: Sequence[Array]) -> dict[Orders, Any]:
         """A level's own partials, and some of the next."""

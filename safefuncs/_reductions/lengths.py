@@ -8,6 +8,7 @@ derivatives     all follow from the direction, x over its length, which is 0 whe
 
 from collections.abc import Callable
 from functools import cache, partial, reduce
+from itertools import pairwise
 from math import prod
 
 import jax
@@ -141,7 +142,8 @@ def _turn_kernel(axes: Axes, tangent: Array, direction: Array, length: Array) ->
 
 def _of_others(x: Array, axis: int) -> Array:
     place = lax.broadcasted_iota(jnp.int32, x.shape, axis)
-    return reduce(jnp.add, [jnp.where(place == i, 0, lax.index_in_dim(x, i, axis)) for i in range(x.shape[axis])])
+    columns = [jnp.broadcast_to(lax.index_in_dim(x, i, axis), x.shape) for i in range(x.shape[axis])]
+    return reduce(jnp.add, [lax.select(place > i, *pair) for i, pair in enumerate(pairwise(columns))])
 
 
 @partial(Ruled, static=2)
