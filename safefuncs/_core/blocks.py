@@ -12,7 +12,7 @@ import jax
 import jax.numpy as jnp
 from jax import Array, lax
 from jax.extend.core import Primitive
-from jax.interpreters import batching, mlir
+from jax.interpreters import batching, mlir, partial_eval
 
 from safefuncs._core.batching import aligned
 from safefuncs._core.compiling import always_jit
@@ -71,11 +71,18 @@ def _looped(kernel: Kernel, count: int, blocks: int, like: Array, *args: Array) 
     return lax.fori_loop(0, -(-length // width), block, [jnp.zeros_like(like)] * count)
 
 
+def _pruned(kernel: Kernel, *args: Array) -> Sequence[Array]:
+    """The kernel without its unused work, which JAX does not look for in what a lowering traces."""
+    traced = jax.make_jaxpr(kernel)(*args)
+    used = partial_eval.dce_jaxpr(traced.jaxpr, [True] * len(traced.out_avals), instantiate=True)[0]
+    return jax.core.eval_jaxpr(used, traced.consts, *args)
+
+
 def _lower(on_a_cpu: bool, context: Any, *operands: Any, kernel: Kernel, count: int, way: Way, x64: bool) -> Any:
     on_a_mesh = getattr(context.module_context.axis_context, "num_devices", 1) > 1  # where a slice would communicate
     way = "whole" if on_a_mesh else way
     with jax.enable_x64(x64):  # as where it was called
-        return mlir.lower_fun(partial(_evaluate, kernel, count, way, on_a_cpu))(context, *operands)
+        return mlir.lower_fun(partial(_evaluate, partial(_pruned, kernel), count, way, on_a_cpu))(context, *operands)
 
 
 def _batch(args: Sequence[Array], axes: Sequence[int | None], **params: Any) -> tuple[list[Array], list[int]]:

@@ -117,10 +117,15 @@ class Jet:
     def map(self, function: Callable[[Array], Array]) -> "Jet":
         return self._next({power: function(self.term(power)) for power in self.terms})
 
-    def stored(self) -> "Jet":
-        """The jet with its derivatives in memory. Or XLA would repeat, and compile, their work for each use."""
+    def stored(self, step: Number = None) -> "Jet":
+        """The jet with its derivatives in memory. Or XLA would repeat, and compile, their work for each use.
+
+        In a loop, given its `step`, what is made from the jet stays inside. XLA would move out and store each product.
+        """
         arrays = {power: term for power, term in self.terms.items() if isinstance(term, Array)}
-        return Jet(self.support, {**self.terms, **lax.optimization_barrier(arrays)}) if len(self.support) > 1 else self
+        if len(self.support) == 1:
+            return self
+        return Jet(self.support, {**self.terms, **lax.optimization_barrier((arrays, step))[0]})
 
     def _like_value(self, number: Number) -> Number:
         if not hasattr(self.value, "dtype") or complex_plane.is_complex(number):

@@ -1,9 +1,9 @@
 """Derivative rules that never let autodiff see an approximation."""
 
 import operator
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache, partial, reduce
-from itertools import chain
+from itertools import chain, groupby
 from typing import Any, NamedTuple
 
 import jax
@@ -47,12 +47,17 @@ class Tower:
 
     def partial(self, orders: Orders, *args: Any) -> Any:
         """The derivative taken `orders[i]` times in argument i. It can be differentiated further."""
+        return self.partials([orders], *args)[orders]
+
+    def partials(self, wanted: Iterable[Orders], *args: Any) -> dict[Orders, Any]:
+        """Several of them, from as few passes of the kernel as it can."""
         static = tuple((i, arg) for i, arg in enumerate(args) if _is_static(arg))
         arrays = [arg for arg in args if not _is_static(arg)]
         with jax.numpy_dtype_promotion("standard"):
             dtype = jnp.result_type(*arrays)
         arrays = [jnp.asarray(arg, dtype if jnp.iscomplexobj(arg) else _real_part(dtype)) for arg in arrays]
-        return self._level((orders,), static).bare(*arrays)[0]
+        passes = self._passes(tuple(sorted(wanted)))
+        return dict(chain(*(zip(group, self._level(group, static).bare(*arrays)) for group in passes)))
 
     def _evaluate(self, wanted: Wanted, args: Sequence[Any]) -> Sequence[Any]:
         return [self.kernel(orders if len(args) > 1 else orders[0], *args) for orders in wanted]
@@ -142,7 +147,7 @@ class JointTower(CostlyTower):
         return self.kernel(wanted, *args)
 
     def _passes(self, wanted: Wanted) -> list[Wanted]:
-        return [tuple(sorted(wanted))] if wanted else []
+        return [tuple(group) for _, group in groupby(sorted(sorted(wanted), key=sum), sum)]
 
 
 class NestedTower(JointTower):
@@ -150,6 +155,9 @@ class NestedTower(JointTower):
 
     A rule then takes its own level from the next one's pass, so a program compiles one pass for all its derivatives.
     """
+
+    def _passes(self, wanted: Wanted) -> list[Wanted]:
+        return [tuple(sorted(wanted))]
 
     def _values(self, wanted: Wanted, static: Static) -> Callable[..., list[Any]]:
         if any(wanted[0]) or len(wanted) == 1:

@@ -16,6 +16,7 @@ from safefuncs._densities.entropies import beta_entropy
 from safefuncs._densities.gamma_kernel import SADDLE_FROM
 from safefuncs._densities.power_tails import beta_lower
 from safefuncs._densities.saddle import excess_over_share, log_nth
+from safefuncs._densities.special_tails import SpecialTail
 from safefuncs._gamma.beta_function import betaln
 from safefuncs._gamma.differences import gammaln_difference
 from safefuncs._gamma.polygamma import gammaln_nth_positive
@@ -81,11 +82,10 @@ BETA = Continuous(
     support=(0, 1),
     kernel=_log_nth,
     edge=lambda at, a, b: nearest_edge(a - 1, b - 1, at.y / at.scale, (at.scale - at.y) / at.scale, -betaln(a, b)),
-    cdf=lambda at, a, b: betainc(a, b, at.z),
-    sf=lambda at, a, b: betaincc(a, b, at.z),
-    logcdf=lambda at, a, b: log_betainc(a, b, at.z),
-    logsf=lambda at, a, b: log_betaincc(a, b, at.z),
-    remainders=(beta_lower, None),
+    cdf=SpecialTail(betainc),
+    sf=SpecialTail(betaincc),
+    logcdf=SpecialTail(log_betainc, beta_lower),
+    logsf=SpecialTail(log_betaincc),
     ppf=lambda q, a, b: betaincinv(a, b, q),
     isf=lambda q, a, b: betainccinv(a, b, q),
     entropy=beta_entropy,

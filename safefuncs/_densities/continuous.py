@@ -15,14 +15,13 @@ import jax.numpy as jnp
 from jax import Array
 
 from safefuncs._core.composites import Formula
-from safefuncs._core.jet import Jet, powers_up_to
 from safefuncs._core.strong_zero import times
-from safefuncs._core.tower import Orders, Tower, forward_partial, raised
+from safefuncs._core.tower import JointTower, NestedTower, Orders, Tower, Wanted, forward_partial, raised
 from safefuncs._densities.distribution import Condition, Distribution, Edge, Kernel, is_positive_finite, is_probability
 from safefuncs._densities.methods import ContinuousMethods, publish
 from safefuncs._densities.position import Position as Position
-from safefuncs._densities.power_tails import Remainder
 from safefuncs._densities.solving import OneTail, log_of_side, solved_quantile
+from safefuncs._densities.special_tails import SpecialTail
 from safefuncs._elementary.exponential import exp
 from safefuncs._elementary.logarithm import log, log1p
 
@@ -44,10 +43,9 @@ class Continuous:
         kernel: in its place, any partial of the log density in (y, *shapes, scale).
         edge: the density of z as a power of the distance to an end, where it has such a factor.
         pdf: the density of y, where the derivatives of exp(log) would cancel.
-        cdf, sf, logcdf, logsf: formulas of a `Position`. Either pair follows from the other.
+        cdf, sf, logcdf, logsf: formulas of a `Position`, or each a `SpecialTail`. Either pair follows from the other.
         one_tail: in place of the logs, the log of a tail that is not near 1, and whether that is the upper one.
         symmetric: the upper tail and `isf` mirror the lower ones.
-        remainders: of `logcdf` and `logsf`, in power_tails.py.
         ppf, isf: formulas of a probability. Without them `one_tail` is solved for, from `start(*shapes)`.
         entropy: that of z.
         first_names, complex_in_jax: as for `publish`.
@@ -69,7 +67,6 @@ class Continuous:
     logsf: Formula | None = None
     one_tail: OneTail | None = None
     symmetric: bool = False
-    remainders: tuple[Remainder | None, Remainder | None] = (None, None)
     ppf: Formula | None = None
     isf: Formula | None = None
     start: Callable[..., Array | float] = lambda *shapes: 0.0
@@ -78,7 +75,7 @@ class Continuous:
 
     @cached_property
     def methods(self) -> ContinuousMethods:
-        tails = [self.law.tower(partial(self._tail_nth, upper, in_logs)) for in_logs in (0, 1) for upper in (0, 1)]
+        tails = [self._tail_tower(upper, in_logs) for in_logs in (0, 1) for upper in (0, 1)]
         quantiles = [Tower(partial(self._quantile_nth, upper)) for upper in (False, True)]
         towers = [self.law.log_density, self.law.density, *tails, *quantiles, Tower(self._entropy_nth)]
         return publish(
@@ -122,10 +119,13 @@ class Continuous:
         result = forward_partial(scaled, orders, *args)
         return result if any(orders) else jnp.where(jnp.isinf(args[0]), -inf, result)
 
+    def _declared(self, upper: int, in_logs: int) -> Formula | None:
+        return ((self.cdf, self.sf), (self.logcdf, self.logsf))[in_logs][upper and not self.symmetric]
+
     def _given(self, upper: int, in_logs: int) -> Formula | None:
         if self.one_tail and in_logs:
             return partial(log_of_side, self.one_tail, bool(upper))
-        formula = ((self.cdf, self.sf), (self.logcdf, self.logsf))[in_logs][upper and not self.symmetric]
+        formula = self._declared(upper, in_logs)
         return (lambda at, *shapes: formula(-at, *shapes)) if formula and upper and self.symmetric else formula
 
     def _tail(self, upper: int, in_logs: int, at: Position, *shapes: Array) -> Array:
@@ -136,17 +136,27 @@ class Continuous:
         own, other = (self._tail(side, 0, at, *shapes) for side in (upper, 1 - upper))
         return jnp.where(own < other, log(own), log1p(-other))
 
+    def _tail_tower(self, upper: int, in_logs: int) -> Tower:
+        tail, sign = self._declared(upper, in_logs), -1 if upper and self.symmetric else 1
+        if not isinstance(tail, SpecialTail):
+            return self.law.tower(partial(self._tail_nth, upper, in_logs))
+
+        def partials(wanted: Wanted, y: Array, *parameters: Array) -> list[Array]:
+            found = self._applied(partial(tail.partials, wanted), sign * y, *parameters)
+            ended = partial(self._with_ends, upper, in_logs, (y, *parameters))
+            return [ended(orders, sign ** orders[0] * result) for orders, result in zip(wanted, found)]
+
+        return self.law.joint_tower(partials, NestedTower if isinstance(tail.tower, NestedTower) else JointTower)
+
     def _tail_nth(self, upper: int, in_logs: int, orders: Orders, *args: Array) -> Array:
         has_better_slopes = self._given(upper, 0) and (self.kernel or sum(orders) == 1)
         if orders[0] and not (in_logs or has_better_slopes):
             return (-1) ** upper * self.law.density_nth(raised(orders, 0, -1), *args)
         result = forward_partial(partial(self._applied, partial(self._tail, upper, in_logs)), orders, *args)
-        if in_logs and orders[0] and orders[-1] and (remainder := self.remainders[upper]):
-            support = powers_up_to(raised(orders, 0, -1))
-            y, *shapes, scale = (Jet.variable(support, i, arg) for i, arg in enumerate(args))
-            holds, slope = remainder(y / scale, *shapes)
-            mixed = (slope / scale).partial()
-            result = jnp.where(holds & jnp.isfinite(mixed), mixed, result)
+        return self._with_ends(upper, in_logs, args, orders, result)
+
+    def _with_ends(self, upper: int, in_logs: int, args: tuple[Array, ...], orders: Orders, result: Array) -> Array:
+        """A tail's partial, with its limits at the ends of the support and beyond them."""
         if any(orders):
             is_flat = args[0] == (-inf if upper else inf) if in_logs else jnp.isinf(args[0])
             return jnp.where(self.law.inside(*args) & ~is_flat, result, 0)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from math import log
 
 import jax.numpy as jnp
@@ -10,11 +10,12 @@ from jax import Array
 
 from safefuncs._core import accurate
 from safefuncs._core.strong_zero import times
-from safefuncs._core.tower import Orders, Tower, forward_partial
+from safefuncs._core.tower import JointTower, Orders, Tower, Wanted, forward_partial
 from safefuncs._elementary.exponential import exp
 from safefuncs._elementary.powers import power
 
 Kernel = Callable[..., Array]  # (orders, y, *parameters), where y = x - loc
+JointKernel = Callable[..., list[Array]]  # the same for several orders
 Condition = Callable[..., Array]
 Edge = tuple[Array, Array, Array]  # distance, exponent, rest: the density is distance^exponent exp(rest)
 
@@ -49,7 +50,7 @@ class Distribution:
 
     @cached_property
     def log_density(self) -> Tower:
-        return self.tower(self._log_density_nth)
+        return self.joint_tower(_in_turn(self._log_density_nth))
 
     @cached_property
     def density(self) -> Tower:
@@ -59,12 +60,24 @@ class Distribution:
         """The tower in the public arguments of any function of this family."""
 
         def shifted(orders: Orders, *args: Array) -> Array:
-            at = len(args) - 1 - self.has_scale
-            y, parameters = args[0] - args[at], (*args[1:at], *args[at + 1 :])
-            result = kernel((orders[0] + orders[at], *orders[1:at], *orders[at + 1 :]), y, *parameters)
-            return jnp.where(self.valid(*parameters) & ~jnp.isnan(y), -result if orders[at] % 2 else result, jnp.nan)
+            return self._shifted(_in_turn(kernel), (orders,), *args)[0]
 
         return Tower(shifted)
+
+    def joint_tower(self, kernel: JointKernel, kind: type[JointTower] = JointTower) -> Tower:
+        """The same, for a kernel that gives several partials at once."""
+        return kind(partial(self._shifted, kernel), shapes=0)
+
+    def _shifted(self, kernel: JointKernel, wanted: Wanted, *args: Array) -> list[Array]:
+        at = len(args) - 1 - self.has_scale
+        y, parameters = args[0] - args[at], (*args[1:at], *args[at + 1 :])
+        in_y = [(orders[0] + orders[at], *orders[1:at], *orders[at + 1 :]) for orders in wanted]
+        distinct = tuple(dict.fromkeys(in_y))
+        found, valid = dict(zip(distinct, kernel(distinct, y, *parameters))), self.valid(*parameters) & ~jnp.isnan(y)
+        return [
+            jnp.where(valid, -found[own] if orders[at] % 2 else found[own], jnp.nan)
+            for own, orders in zip(in_y, wanted)
+        ]
 
     @cached_property
     def unshifted(self) -> Tower:
@@ -88,6 +101,10 @@ class Distribution:
         cancels = (distance < 0.25) & (exponent >= 1) & (exponent < _LARGEST_EDGE_EXPONENT)
         near = (distance == 0) | (cancels & in_range)
         return jnp.where(near, times(power(unsigned(distance), exponent), exp(rest)), general)
+
+
+def _in_turn(kernel: Kernel) -> JointKernel:
+    return lambda wanted, *args: [kernel(orders, *args) for orders in wanted]
 
 
 def guarded(kernel: Kernel, valid: Condition, inside: Condition = lambda y, *_: y >= 0) -> Callable[..., Array]:

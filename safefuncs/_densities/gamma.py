@@ -18,6 +18,7 @@ from safefuncs._densities.gamma_kernel import gamma_edge, gamma_nth
 from safefuncs._densities.methods import ContinuousMethods, publish
 from safefuncs._densities.power_tails import gamma_lower, gamma_upper
 from safefuncs._densities.saddle import log_nth
+from safefuncs._densities.special_tails import SpecialTail
 from safefuncs._elementary.roots import reciprocal
 from safefuncs._incomplete.gamma.distribution import gammainc, gammaincc, log_gammainc, log_gammaincc
 from safefuncs._incomplete.gamma.quantile import gammainccinv, gammaincinv
@@ -33,11 +34,10 @@ GAMMA = Continuous(
     support=HALF_LINE,
     kernel=gamma_nth,
     edge=lambda at, a: gamma_edge(at.z, a),
-    cdf=lambda at, a: gammainc(a, at.z),
-    sf=lambda at, a: gammaincc(a, at.z),
-    logcdf=lambda at, a: log_gammainc(a, at.z),
-    logsf=lambda at, a: log_gammaincc(a, at.z),
-    remainders=(gamma_lower, gamma_upper),
+    cdf=SpecialTail(gammainc),
+    sf=SpecialTail(gammaincc),
+    logcdf=SpecialTail(log_gammainc, gamma_lower),
+    logsf=SpecialTail(log_gammaincc, gamma_upper),
     ppf=lambda q, a: gammaincinv(a, q),
     isf=lambda q, a: gammainccinv(a, q),
     entropy=gamma_entropy,

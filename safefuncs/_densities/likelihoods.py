@@ -82,7 +82,7 @@ def student(orders: Orders, y: Array, df: Array, scale: Array) -> Array:
     if orders[2]:
         return (z * z - 1) * rest * per_scale
     if orders[1]:
-        return _once(t_constant_nth(1, finite_df)) + 0.5 * (u * rest * per_df - _log_gap(u * rest, -log_total))
+        return t_constant_nth(1, finite_df) + 0.5 * (u * rest * per_df - _log_gap(u * rest, -log_total))
     return _once(t_constant_nth(0, df) - HALF_LOG_TWO_PI - accurate.log(scale)) - (0.5 * finite_df + 0.5) * log_total
 
 

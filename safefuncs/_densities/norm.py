@@ -14,8 +14,9 @@ from safefuncs._core.logarithms import log_positive
 from safefuncs._core.tower import Orders
 from safefuncs._densities.continuous import HALF_LINE, Continuous
 from safefuncs._densities.entropies import NORMAL_ENTROPY
-from safefuncs._densities.power_tails import mirrored, normal_lower
+from safefuncs._densities.power_tails import normal_lower
 from safefuncs._densities.saddle import log_nth
+from safefuncs._densities.special_tails import SpecialTail
 from safefuncs._elementary.exponential import exp
 from safefuncs._elementary.logarithm import log
 from safefuncs._gamma.log_gamma import HALF_LOG_TWO_PI
@@ -46,9 +47,8 @@ NORM = Continuous(
     """,
     kernel=normal_nth,
     symmetric=True,
-    cdf=lambda at: ndtr(at.z),
-    logcdf=lambda at: log_ndtr(at.z),
-    remainders=(normal_lower, mirrored(normal_lower)),
+    cdf=SpecialTail(ndtr),
+    logcdf=SpecialTail(log_ndtr, normal_lower),
     ppf=ndtri,
     entropy=lambda: NORMAL_ENTROPY,
     complex_in_jax="logpdf pdf",

@@ -29,7 +29,7 @@ _DEPTH = ByPrecision(18, 48)
 
 def _fraction(numerator: Term[Jet], denominator: Term[Jet], first: int, like: Jet) -> Jet:
     levels = range(_DEPTH(like.value) + 2 * sum(like.orders), first - 1, -1)
-    return continued_fraction(numerator, denominator, Jet.zero(like.orders), levels, like.value, looped=True)
+    return continued_fraction(numerator, denominator, Jet(like.support, {}), levels, like.value, looped=True)
 
 
 def gamma_lower(z: Jet, a: Jet) -> tuple[Array, Jet]:
@@ -43,7 +43,7 @@ def gamma_upper(z: Jet, a: Jet) -> tuple[Array, Jet]:
 
 def beta_lower(z: Jet, a: Jet, b: Jet) -> tuple[Array, Jet]:
     y, inverse = 1 - z, 1 / (a + 1)
-    rest = fraction_rest(inverse, z, y, b * z, a * y - b * z)
+    rest = fraction_rest(inverse, z, y.value, b * z, a * y - b * z)
     share = (-inverse).with_value(a.value * inverse.value)
     return 2 * z.value * (a.value + b.value + 2) < a.value + 1, (rest - 1) * (b - 1) * share / y
 
@@ -58,13 +58,3 @@ def student_lower(z: Jet, df: Jet) -> tuple[Array, Jet]:
 def normal_lower(z: Jet) -> tuple[Array, Jet]:
     rest = _fraction(lambda n: z.constant(n), lambda n: -z, 2, z)
     return z.value < -2.5, rest / (rest - z) / z - z
-
-
-def mirrored(remainder: Remainder) -> Remainder:
-    """For the other tail of a symmetric distribution."""
-
-    def of_other(z: Jet, *shapes: Jet) -> tuple[Array, Jet]:
-        holds, slope = remainder(-z, *shapes)
-        return holds, -slope
-
-    return of_other

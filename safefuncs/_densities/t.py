@@ -5,7 +5,8 @@ The log density is in t_kernel.py. The tails and the quantile are `stdtr`, `log_
 
 from safefuncs._densities.continuous import Continuous
 from safefuncs._densities.entropies import t_entropy
-from safefuncs._densities.power_tails import mirrored, student_lower
+from safefuncs._densities.power_tails import student_lower
+from safefuncs._densities.special_tails import SpecialTail
 from safefuncs._densities.t_kernel import t_nth
 from safefuncs._incomplete.beta.stdtrit import stdtrit
 from safefuncs._incomplete.beta.student import log_stdtr, stdtr
@@ -23,9 +24,8 @@ T = Continuous(
     valid=lambda df: df > 0,
     kernel=t_nth,
     symmetric=True,
-    cdf=lambda at, df: stdtr(df, at.z),
-    logcdf=lambda at, df: log_stdtr(df, at.z),
-    remainders=(student_lower, mirrored(student_lower)),
+    cdf=SpecialTail(stdtr),
+    logcdf=SpecialTail(log_stdtr, student_lower),
     ppf=lambda q, df: stdtrit(df, q),
     entropy=t_entropy,
 )

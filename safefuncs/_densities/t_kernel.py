@@ -11,7 +11,7 @@ from functools import cache, reduce
 from operator import add, mul
 
 import jax.numpy as jnp
-from jax import Array
+from jax import Array, lax
 
 from safefuncs._core.double_word import rounded
 from safefuncs._core.logarithms import log_positive
@@ -24,7 +24,8 @@ from safefuncs._methods.polynomials import Polynomial, variables
 
 def t_constant_nth(k: int, df: Array) -> Array:
     """A derivative of C(df) + log(2 pi) / 2."""
-    return stirling_remainder_nth(k, df) - 2.0 ** (1 - k) * stirling_remainder_nth(k, 0.5 * df)
+    constant = stirling_remainder_nth(k, df) - 2.0 ** (1 - k) * stirling_remainder_nth(k, 0.5 * df)
+    return lax.optimization_barrier(constant) if k else constant  # or XLA repeats it for each observation and use
 
 
 def t_nth(orders: Orders, y: Array, df: Array, scale: Array) -> Array:

@@ -1,6 +1,6 @@
 """Continued fractions of fixed depth, summed from the bottom up. A kernel supplies only the terms.
 
-Both evaluators take rest = numerator(n) / (denominator(n) + rest) for each level n in turn, from the deepest.
+The evaluators take rest = numerator(n) / (denominator(n) + rest) for each level n in turn, from the deepest.
 Summing upwards keeps the derivative in a parameter at which a numerator vanishes and the fraction ends early.
 """
 
@@ -20,11 +20,18 @@ def continued_fraction(
     numerator: Term[Jet], denominator: Term[Jet], start: Jet, levels: range, like: Array, looped: bool | None = None
 ) -> Jet:
     """The last rest. `like` and `looped` are as in `recur_jets`."""
+    return continued_fraction_of_pairs(lambda n: (numerator(n), denominator(n)), start, levels, like, looped)
+
+
+def continued_fraction_of_pairs(
+    terms: Callable[[Number], tuple[Jet, Jet]], start: Jet, levels: range, like: Array, looped: bool | None = None
+) -> Jet:
+    """The same, for a numerator and a denominator that share their work."""
 
     def step(n: Number, rest: Jet) -> list[Jet]:
-        # Unrolled, the chain must always be the left operand, or XLA does not fuse it.
-        below = rest + denominator(n)
-        return [(1 / below) * numerator(n) if isinstance(n, float) else numerator(n) / below]
+        numerator, denominator = terms(n)
+        below = rest + denominator  # unrolled, the chain must always be the left operand, or XLA does not fuse it
+        return [(1 / below) * numerator if isinstance(n, float) else numerator / below]
 
     return recur_jets(step, [start], levels, like, looped)[0]
 

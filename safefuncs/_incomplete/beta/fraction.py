@@ -9,10 +9,12 @@ Every factor is of order 1 however large a or b is, so nothing overflows and not
 Student's t.
 """
 
+from jax import Array
+
 from safefuncs._core.double_word import rounded
 from safefuncs._core.jet import Jet, Operand, where
 from safefuncs._core.series import ByPrecision
-from safefuncs._methods.continued_fractions import continued_fraction, continued_fraction_as_ratio
+from safefuncs._methods.continued_fractions import continued_fraction_as_ratio, continued_fraction_of_pairs
 
 # The fraction is slowest at the edge of its use, where the larger shape times y is this much.
 EDGE = ByPrecision(1.5, 2.0)
@@ -21,42 +23,54 @@ _DEPTH_PER_ORDER = ByPrecision(2, 4)
 _FROM_NOTHING = 1.4  # the greater depth that makes up for having no estimate of what lies below
 
 
-def fraction_rest(inverse: Jet, x: Jet, y: Jet, bx: Jet, gap: Jet, reach: float = 1) -> Jet:
-    """`rest`, from inverse = 1 / (a + 1) and bx = b x. It holds down to `reach` times EDGE."""
+class _Levels:
+    """Level n is multiplied by unit / n, which leaves the value alone and each denominator near 1.
+
+    `x`, `bx`, `first`, which is gap + 1, and `increment`, which is y + 1, already have the factor `unit`.
+    """
+
+    def __init__(self, inverse: Jet, x: Jet, bx: Jet, first: Jet, increment: Array, unit: Array) -> None:
+        self._inverse, self._x, self._bx, self._first, self._unit = inverse, x, bx, first, unit
+        self._increment, self._half_less, self._slope = (-x).with_value(increment), 0.5 - inverse, x * inverse
+        self.base = x - self._slope + bx * inverse  # the first numerator
+
+    def _reciprocal(self, n: Operand) -> Jet:
+        return (self._inverse * (2 * n - 2) + 1).inverse(lambda value: rounded(1 / value))
+
+    def _ratio(self, n: Operand) -> Jet:
+        return self._reciprocal(n) * self._half_less + 0.5
+
+    def _falling(self, n: Operand) -> Jet:
+        return self._reciprocal(n) * (self._x * -n + self._bx)
+
+    def denominator(self, n: Operand) -> Jet:
+        rise = self._first * (1 / n) + self._increment
+        return self._ratio(n + 1) * rise + (self._falling(n) * self._inverse + self._unit)
+
+    def numerator(self, n: Operand) -> Jet:
+        return self._falling(n) * self._ratio(n) * (self.base * (1 / (n - 1)) + self._slope)
+
+
+def fraction_rest(inverse: Jet, x: Jet, y: Array, bx: Jet, gap: Jet, reach: float = 1) -> Jet:
+    """`rest`, from inverse = 1 / (a + 1), y = 1 - x and bx = b x. It holds down to `reach` times EDGE."""
     order = sum(x.support[-1])
     depth = round((_DEPTH(x.value) + (_DEPTH_PER_ORDER(x.value) + order - 1) * order) / reach)
-    # Level n is multiplied by unit / n, which leaves the value alone and each denominator near 1.
     unit = rounded(1 / (abs(gap.value) * (1 / depth) + 2))
-    first, increment, half_less = (gap + 1) * unit, (y + 1) * unit, 0.5 - inverse
-    x, bx = x * unit, bx * unit
-    slope = x * inverse
-    base = x - slope + bx * inverse
+    jets, increment = (inverse, x * unit, bx * unit, (gap + 1) * unit), (y + 1) * unit
 
-    def reciprocal(n: Operand) -> Jet:
-        return 1 / (inverse * (2 * n - 2) + 1)
-
-    def ratio(n: Operand) -> Jet:
-        return reciprocal(n) * half_less + 0.5
-
-    def falling(n: Operand) -> Jet:
-        return reciprocal(n) * (x * -n + bx)
-
-    def denominator(n: Operand) -> Jet:
-        return ratio(n + 1) * (first * (1 / n) + increment) + (falling(n) * inverse + unit)
-
-    def numerator(n: Operand) -> Jet:
-        return falling(n) * ratio(n) * (base * (1 / (n - 1)) + slope)
-
-    def any_numerator(n: Operand) -> Jet:
-        return where(n > 1, numerator(n), base)
+    def level(n: Array) -> tuple[Jet, Jet]:
+        inverse, x, bx, first = (jet.stored(step=n) for jet in jets)
+        terms = _Levels(inverse, x, bx, first, increment, unit)
+        return where(n > 1, terms.numerator(n), terms.base), terms.denominator(n)
 
     if order:  # one loop, which compiles faster than its first and last levels would apart
-        levels, like = range(round(_FROM_NOTHING * depth), 0, -1), base.value * first.value
-        return continued_fraction(any_numerator, denominator, Jet(x.support, {}), levels, like)
+        levels, like = range(round(_FROM_NOTHING * depth), 0, -1), inverse.value * bx.value * increment
+        return continued_fraction_of_pairs(level, Jet(x.support, {}), levels, like)
     # What lies below is nearly the fixed point of one step, which gains as much as a quarter more steps.
-    half = denominator(depth + 0.5) * 0.5
-    square = half * half + numerator(depth + 1.0) * (depth * (depth + 1) / (depth + 0.5) ** 2)
+    terms = _Levels(*jets, increment, unit)
+    half = terms.denominator(depth + 0.5) * 0.5
+    square = half * half + terms.numerator(depth + 1.0) * (depth * (depth + 1) / (depth + 0.5) ** 2)
     start = (where(square.value > 0, square, half * half).sqrt() - half) * (1 + 0.5 / depth)
     levels = range(depth, 1, -1)
-    top, bottom = continued_fraction_as_ratio(numerator, denominator, (start, start.constant(1)), levels)
-    return bottom * base / (bottom * denominator(1.0) + top)
+    top, bottom = continued_fraction_as_ratio(terms.numerator, terms.denominator, (start, start.constant(1)), levels)
+    return bottom * terms.base / (bottom * terms.denominator(1.0) + top)

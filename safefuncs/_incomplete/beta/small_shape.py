@@ -57,17 +57,15 @@ def leading_term(s: Jet, b: Jet, x: Array) -> Leading:
     square = inverse * inverse
     coefficients = [polynomial(_midpoint_coefficient(2 * k + 3), s * s) for k in range(_MIDPOINT_TERMS(x))]
     log_base = polynomial(coefficients, square) * square
-    log_base = log_base + midpoint.log(log_positive(jnp.where(x == 0, 1, x) * midpoint.value))
+    log_base = (log_base + midpoint.log(log_positive(jnp.where(x == 0, 1, x) * midpoint.value))).stored()
     secant, shift_factor = s.apply(lambda k, value: reciprocal_gamma.SECANT(value, 1, k)), loss * s + 1
     return Leading(log_base, (secant - loss) / shift_factor, secant * s + 1, shift_factor)
 
 
 def series_sum(s: Jet, b: Jet, x: Jet) -> Jet:
     """The sum over n."""
-    bx = b * x
-    count = _TERMS(x.value) + sum(x.support[-1])
-    beyond = (x - bx * (1 / (count + 1))) / (s + (count + 1))
-    return hypergeometric_sum(lambda n: bx * (-1 / n) + x, lambda n: 1 / (s + n), beyond, count, beyond.value)
+    count, like = _TERMS(x.value) + sum(x.support[-1]) + 1, s.value * b.value * x.value
+    return hypergeometric_sum(lambda n: (b * (-1 / n) + 1) * x, lambda n: 1 / (s + n), Jet(x.support, {}), count, like)
 
 
 def density_series(m: int, s: Jet, b: Jet, x: Jet) -> Jet:

@@ -15,13 +15,13 @@ from functools import cache, cached_property, partial
 from math import pi
 
 import jax.numpy as jnp
-from jax import Array
+from jax import Array, lax
 from jax.typing import ArrayLike
 
 from safefuncs._core import accurate
 from safefuncs._core.elementwise import elementwise
 from safefuncs._core.jet import Jet, Support, powers_up_to, where
-from safefuncs._core.logarithms import log1p, log_any, log_positive
+from safefuncs._core.logarithms import log1p, log_any, log_of_split, split_ratio
 from safefuncs._core.series import ByPrecision
 from safefuncs._core.strong_zero import times
 from safefuncs._core.tower import NestedTower, Orders, Wanted
@@ -29,7 +29,7 @@ from safefuncs._gamma.stirling import stirling_remainder_nth_from_half
 from safefuncs._incomplete.beta.fraction import EDGE, fraction_rest
 from safefuncs._incomplete.beta.nearly_normal import is_nearly_normal, log_tail_partial
 from safefuncs._incomplete.beta.point import SMALL_OFFSET
-from safefuncs._incomplete.beta.small_shape import in_series, leading_term, series_sum
+from safefuncs._incomplete.beta.small_shape import in_series, series_sum
 from safefuncs._methods.log1pmx import log1pmx_small
 from safefuncs._methods.recurrences import hypergeometric_sum
 
@@ -48,8 +48,9 @@ class Student:
         self._ratio = where(inner, t / df * t, df / t / t)
         self._major = major = 1 / (self._ratio + 1)
         minor = (-major).with_value(self._ratio.value * major.value)
-        self.x, self.y = where(inner, major, minor), where(inner, minor, major)
-        self.ay = where(inner, t * t, df) * major * 0.5
+        self.x = where(inner, major, minor).stored()
+        self.y = (-self.x).with_value(jnp.where(inner, minor.value, major.value))
+        self.ay = (where(inner, t * t, df) * major * 0.5).stored()
         self._inverse = 2 / (df + 2)  # 1 / (a + 1)
         self._share = (-self._inverse).with_value(1 / (1 + 2 / df.value))  # a / (a + 1)
         edge = reach * EDGE(t.value)
@@ -57,7 +58,7 @@ class Student:
         self._is_small = df.value < _SMALL_DF
         if len(df.terms) > 1:
             series = in_series(0.5 * df.value, jnp.full_like(df.value, 0.5), self.x.value)
-            self.in_tail = jnp.where(self._is_small, series, self.in_tail)
+            self.in_tail = lax.optimization_barrier(jnp.where(self._is_small, series, self.in_tail))
 
     @classmethod
     def at(cls, support: Support, df: Array, t: Array, reach: float = 1) -> "Student":
@@ -66,7 +67,7 @@ class Student:
     @cached_property
     def _fraction(self) -> Jet:
         tail, half_x = self.in_tail, 0.5 * self.x
-        x, y = where(tail, self.x, self.y), where(tail, self.y, self.x)
+        x, y = where(tail, self.x, self.y), jnp.where(tail, self.y.value, self.x.value)
         bx, gap = where(tail, half_x, self.ay), where(tail, self.ay - half_x, half_x - self.ay)
         return gap + 1 + (bx - x) * fraction_rest(where(tail, self._inverse, 2 / 3), x, y, bx, gap, self._reach)
 
@@ -79,13 +80,16 @@ class Student:
 
     @cached_property
     def _log_x(self) -> Array:
-        x = self.x.value
-        return jnp.where(x > 0, log_positive(x), log_any(self.df.value) - 2 * log_any(self.t.value))
+        x, t = self.x.value, self.t.value
+        lost = x < jnp.finfo(x.dtype).tiny  # and then the square of sqrt(df) / t
+        exponent, top, bottom = split_ratio(jnp.where(lost, jnp.sqrt(self.df.value), x), jnp.where(lost, t, 1))
+        log = log_of_split(exponent, (top - bottom) / (top + bottom))
+        return jnp.where(lost, jnp.where(t < jnp.inf, 2 * log, -jnp.inf), log)
 
     @cached_property
-    def _exponent(self) -> Jet:
-        """The log of x^a sqrt(a + 1) Gamma(a + 1/2) / Gamma(a + 1), with the amplitude's slope in df added."""
-        df, t, y, inverse = self.df, self.t.value, self.y.constant_in(1), self._inverse
+    def _power(self) -> Jet:
+        """The log of x^a sqrt(a + 1) Gamma(a + 1/2) / Gamma(a + 1)."""
+        df, y, inverse = self.df, self.y.constant_in(1), self._inverse
         a, log_x = 0.5 * df, self._log_x
         small, series = y.value < SMALL_OFFSET, log1pmx_small(-y.value, SMALL_OFFSET)
         power = jnp.where(small, times(a.value, series) - self.ay.value, a.value * log_x)
@@ -96,10 +100,17 @@ class Student:
         pull = 0.25 * inverse / (df + 1)
         gammas_slope = Jet.from_gradient(step, pull * inverse) - 2 * pull
 
-        reciprocal = where(self._inner, self._major / df, self._major / t / t).constant_in(1)  # 1 / (df + t^2)
-        amplitude_slope = (0.5 * y - reciprocal) * inverse
         mu = [shape.apply(stirling_remainder_nth_from_half) for shape in (a + 0.5, a + 1)]
-        return Jet.from_gradient(power + gammas, 0.5 * (power_slope + gammas_slope + amplitude_slope)) + (mu[0] - mu[1])
+        of_df = Jet.from_gradient(gammas, 0.5 * gammas_slope) + (mu[0] - mu[1])
+        return (Jet.from_gradient(power, 0.5 * power_slope) + of_df.stored()).stored()
+
+    @cached_property
+    def _exponent(self) -> Jet:
+        """`_power`, with the amplitude's slope in df added."""
+        t = self.t.value
+        reciprocal = self._major.constant_in(1) * where(self._inner, 1 / self.df, 1 / (t * t))  # 1 / (df + t^2)
+        slope = (0.25 * self.y.constant_in(1) - 0.5 * reciprocal) * self._inverse
+        return self._power + Jet.from_gradient(0.0, slope).offset()
 
     @cached_property
     def _shape(self) -> tuple[Jet, Jet]:
@@ -108,12 +119,10 @@ class Student:
         factor = factor / self._fraction.constant_in(1)
         if len(self.df.terms) == 1:
             return self._exponent, factor
-        a, half, x = 0.5 * self.df, self.df.constant(0.5), self.x.constant_in(1)
-        log_base, correction, *_ = leading_term(a, half, half.value * 2)
-        exponent = (log_base + Jet.from_gradient(self._log_x, self.y.constant_in(1) / self.df)) * a
-        ratio = (series_sum(a, half, x) * a + 1) * (correction * a + 1) / (self.df + 1)
-        series = self._is_small & self.in_tail
-        return where(series, exponent, self._exponent), where(series, ratio / ratio.value * factor.value, factor)
+        a, series = 0.5 * self.df, self._is_small & self.in_tail
+        exponent = self._power + Jet.from_gradient(0.0, -0.25 * self._inverse).offset()  # without sqrt(a + 1)
+        ratio = series_sum(a, a.constant(0.5), self.x.constant_in(1)) * a + 1
+        return where(series, exponent, self._exponent), where(series, ratio * (factor.value / ratio.value), factor)
 
     @cached_property
     def mass(self) -> Jet:
@@ -147,6 +156,13 @@ class Student:
         """The distribution function at t, or at -t where `negative`, as a jet in df alone."""
         base = jnp.where(self.in_tail, (~negative).astype(self.t.value.dtype), 0.5)
         return where(self.in_tail == negative, self.mass, -self.mass) + base
+
+    def log_cumulative(self, negative: Array) -> Jet:
+        """Its log, which in the lower tail is `log_mass`."""
+        cumulative, is_small, (exponent, factor) = self.cumulative(negative), self.in_tail & negative, self._shape
+        upper = log1p(jnp.where(self.in_tail, -self.mass.value, cumulative.value - 1))
+        value = jnp.where(is_small, self._exponent.value + log_any(factor.value), upper)
+        return where(is_small, factor, cumulative).log(value) + where(is_small, exponent, 0.0).offset()
 
 
 def far_series(df: Jet, x: Jet) -> Jet:
@@ -210,7 +226,7 @@ def _stdtr(wanted: Wanted, df: Array, t: Array) -> list[Array]:
 @partial(NestedTower, shapes=1)
 def _log_stdtr(wanted: Wanted, df: Array, t: Array) -> list[Array]:
     student = _student_for(wanted, df, t, _LOG_REACH(t)[min(max(map(sum, wanted)), 2)])
-    cumulative, mass = student.cumulative(t < 0), student.mass.value
+    is_small = student.in_tail & (t < 0)
 
     @cache
     def jet(of_slope: bool, curved_in_df: bool) -> Jet:
@@ -220,13 +236,11 @@ def _log_stdtr(wanted: Wanted, df: Array, t: Array) -> list[Array]:
             hazard = student.hazard
             if curved_in_df:  # in this form its small curvature in df does not cancel
                 hazard = where(student.x.value < FAR, _far_hazard(student), hazard)
-            direct, other = hazard / student.t, f / Jet(f.support, {**swept.terms, **cumulative.terms})
-            normal = student.t.with_value(abs(t))
+            mass = Jet(f.support, {**swept.terms, **student.cumulative(t < 0).terms})
+            found, normal = where(is_small, hazard, f) / where(is_small, student.t, mass), student.t.with_value(abs(t))
         else:
-            upper = log1p(jnp.where(student.in_tail, -mass, cumulative.value - 1))
-            direct, other = student.log_mass, cumulative.log(upper)
-            normal = other.constant(-0.5 * t * t)
-        return where(student.in_tail & (t < 0), where(student.t.value < abs(t), normal, direct), other)
+            found, normal = student.log_cumulative(t < 0), student.t.constant(-0.5 * t * t)
+        return where(is_small & (student.t.value < abs(t)), normal, found)
 
     def nth(i: int, k: int) -> Array:
         result = jet(k > 0, k > 0 and i > 1).partial(_below((i, k)))

@@ -83,14 +83,14 @@ class Tail:
 
         # From here on, the arguments are exchanged so that the tail is a lower one.
         a = where(lower, point.a, point.b)
-        x, y = where(lower, point.x, point.y), where(lower, point.y, point.x)
+        x, y = where(lower, point.x, point.y), jnp.where(lower, point.y.value, point.x.value)
         gap = where(lower, point.gap, -point.gap)
         self._own_shape, self.is_empty = a, x.value == 0
 
         # The divisor, from the fraction or from the uniform expansion.
         own, other, exchange = point.in_order(lower)
         own_x, own_gap = exchange(x), exchange(gap)
-        rest = fraction_rest(1 / (own + 1), own_x, exchange(y), other * own_x, own_gap, point.reach)
+        rest = fraction_rest(1 / (own + 1), own_x, y, other * own_x, own_gap, point.reach)
         self.rest, fraction = exchange(rest), exchange(own_gap + 1 + (other - 1) * own_x * rest)
         skew = (1 - point.ratio) / (1 + point.ratio)  # (l - s) / (l + s)
         central = central_hazard(point.size, where(lower == point.a_is_smaller, skew, -skew), gap)
@@ -113,7 +113,9 @@ class Tail:
         factor = where(
             point.in_series, self._factor_less_one + 1, self._scale * point.norm / self._divisor.constant_in(2)
         )
-        exponent, factor = self._exponent.stored(), factor.stored()
+        exponent = self._exponent
+        if sum(factor.orders) > 1:  # each term then has several uses
+            exponent, factor = exponent.stored(), factor.stored()
         power = jnp.where(self.is_empty, 0, accurate.exp(exponent.value))
         return (exponent.relative_exp() * factor).map(lambda term: jnp.where(power == 0, 0, term * power))
 

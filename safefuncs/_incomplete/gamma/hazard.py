@@ -40,7 +40,7 @@ def upper_slope_partial(orders: Orders, a: Array, x: Array, is_central: Array, o
 def hazard_rest(a: Jet, x: Jet, least_x: float = _FRACTION_FROM) -> Jet:
     """h / x, less the part 1 - (a - 1) / x."""
     gap, levels = x - a, looped_levels(x.value, sum(a.orders) + 1, least_x)
-    zero = Jet.zero(a.orders)
+    zero = Jet(a.support, {})
     return (
         continued_fraction(lambda n: (a - n) * n, lambda n: gap + (2 * n + 1), zero, levels, gap.value, looped=True) / x
     )
