@@ -19,7 +19,8 @@ from bench.report import DTYPES
 from bench.timing import machine, race
 
 SIZE = 1 << 20
-CASES = [("gammainc", (3.5,), 30), ("gammainc", (60.0,), 120), ("betainc", (2.5, 4.0), 1), ("betainc", (40.0, 70.0), 1)]
+SHAPES = [(2.5, 4.0), (40.0, 70.0), (0.5, 3.0), (3.0, 0.2)]
+CASES = [("gammainc", (3.5,), 30), ("gammainc", (60.0,), 120), *(("betainc", shapes, 1) for shapes in SHAPES)]
 
 
 def rivals(name: str) -> dict[str, Callable[..., Any]]:

@@ -1,5 +1,7 @@
 """The kernels that a CPU takes only for a long array."""
 
+from dataclasses import replace
+
 import jax
 import jax.numpy as jnp
 import numpy as np
@@ -12,6 +14,7 @@ from safefuncs._core.decay import WORTH_A_POLYNOMIAL
 from safefuncs._core.skipping import WORTH_COMPILING, by_shortcut
 from safefuncs._definitions.precision import mp
 from safefuncs._validation.measure import Sample, nested_grad
+from safefuncs._validation.sampling import exactly
 from tests.test_accuracy import assert_within_bound
 
 REFLECTING = ["betaln", "log_poch", *(pytest.param(name, marks=pytest.mark.slow) for name in ("beta", "poch"))]
@@ -80,3 +83,24 @@ def test_the_derivatives_of_cosm1_keep_their_digits_beside_each_zero(k, x64):
     for last in (1.0, 1e20):
         got = sf.derivative(sf.cosm1, k)(np.append(np.resize(x, WORTH_COMPILING), last))
         assert_allclose(got[: len(x)], want, rtol=3 * np.finfo(float).eps)
+
+
+@pytest.mark.parametrize("name", ["gammainc", "gammaincc"])
+def test_a_modest_scalar_shape_takes_the_gamma_fraction_alone(name, dtype):
+    x = np.append(np.linspace(0, 60, WORTH_COMPILING), [1e-20, 1e30, np.inf, -1, np.nan]).astype(dtype)
+    f = jax.jit(getattr(sf, name))
+    for a in np.array([0.9, 1, 1.001, 3.5, 4.5, 4.6, 20.3, 20.5, np.nan], dtype):
+        assert_allclose(f(a, x), f(np.full_like(x, a), x), rtol=128 * np.finfo(dtype).eps)
+
+
+@pytest.mark.parametrize("name", ["betainc", "betaincc"])
+def test_modest_scalar_shapes_take_the_beta_fraction_alone(name, dtype):
+    spec = BY_LABEL[name]
+    pairs = [(0.1, 0.5), (0.1, 12.7), (0.1, 13), (0.09, 3), (0.5, 0.5), (0.5, 17.7), (0.45, 3), (1, 24), (1, 25)]
+    f = jax.jit(getattr(sf, name))
+    for a, b in pairs + [pair[::-1] for pair in pairs]:
+        meeting = (a + 1) / (a + b + 2)  # where the fraction is slowest
+        region = exactly(*[a] * 5), exactly(*[b] * 5), exactly(1e-9, 0.999 * meeting, 1.001 * meeting, 0.5, 0.999)
+        sample = Sample(replace(spec, regions={"modest": region}), dtype, 5, 0, 0)
+        got = np.array([f(*point[:2], np.full(2, point[2]))[0] for point in sample.points])
+        assert_within_bound(spec, sample.cells((0, 0, 0), got))

@@ -23,6 +23,11 @@ def is_partitioned(x: Array) -> bool:
     return any(size > 1 for name, size in mesh.shape.items() if name not in mesh.manual_axes)
 
 
+def is_long(x: Array) -> bool:
+    """Whether a second, shorter kernel for x would repay the time to compile it."""
+    return not jax.export.is_symbolic_dim(x.size) and x.size >= WORTH_COMPILING
+
+
 def when_needed(needed: Array, compute: Callable[[], T]) -> T:
     """`compute()`, a pytree of arrays that broadcast to `needed`; or zeros, on a CPU, if no element needs it.
 

@@ -25,7 +25,6 @@ from safefuncs._incomplete.beta.tail import LARGEST_POWER, Tail
 from safefuncs._methods.scaled_jet import per_unit
 
 _DEEP_REACH = 1 / 6
-# Shapes from 1 to this need the fraction alone, and in float64 about half its depth.
 _MODEST, _MODEST_REACH = 24.0, ByPrecision(1.0, 1.9)
 
 
@@ -35,13 +34,21 @@ def in_domain(a: Array, b: Array, x: Array) -> Array:
     return shapes & (x >= 0) & (x <= 1)
 
 
+def _are_modest(own: Array, other: Array) -> Array:
+    """Whether the tail at the end that `own` governs needs the fraction alone, and in float64 about half its depth.
+
+    The fraction is slow if the two tails meet near an end. With a small `other`, 1 less the opposite tail would cancel.
+    """
+    meets_inside = (jnp.minimum(own, other) + 1) * (_MODEST + 3) >= 2 * (own + other + 2)
+    return meets_inside & (jnp.maximum(own, other) <= _MODEST) & (own >= 0.1) & (other >= 0.5)
+
+
 def _side_partials(lower: bool, wanted: Wanted, a: Array, b: Array, x: Array) -> list[Array]:
     general = partial(_partials_with, lower, wanted, a, b, x)
     if wanted != ((0, 0, 0),) or a.size != 1 or b.size != 1 or x.size == 1:
         return general()
-    is_modest = (jnp.minimum(a, b) >= 1) & (jnp.maximum(a, b) <= _MODEST)
     modest = partial(general, by_fraction=True, reach=_MODEST_REACH(x))
-    return by_shortcut(is_modest, modest, general)
+    return by_shortcut(_are_modest(*((a, b) if lower else (b, a))), modest, general)
 
 
 def _partials_with(lower: bool, wanted: Wanted, a: Array, b: Array, x: Array, **options: Any) -> list[Array]:

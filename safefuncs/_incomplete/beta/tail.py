@@ -71,7 +71,7 @@ class Tail:
     def __init__(self, point: Point, wanted: bool | Array | None = None) -> None:
         self.point = point
         smaller, series = point.smaller, point.in_series
-        by_shape = series | (smaller.value < 0.5)
+        by_shape = series | ((smaller.value < 0.5) & (not point.by_fraction))
         lower = jnp.where(by_shape, point.a_is_smaller == series, point.offset <= 0)
         in_centre = is_central(smaller.value, point.size.value, point.gap.value) & (not point.by_fraction)
         if wanted is not None:

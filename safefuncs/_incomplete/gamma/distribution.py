@@ -18,9 +18,10 @@ from safefuncs._core.elementwise import elementwise
 from safefuncs._core.jet import Jet, powers_up_to
 from safefuncs._core.logarithms import log1p, log_any, scaled_log_nth
 from safefuncs._core.series import ByPrecision
+from safefuncs._core.skipping import by_shortcut, is_long
 from safefuncs._core.tower import CostlyTower, Orders
 from safefuncs._gamma.polygamma import gammaln_nth_positive
-from safefuncs._incomplete.gamma.central import central_log_partial, is_central
+from safefuncs._incomplete.gamma.central import central_log_partial, is_central, is_never_central
 from safefuncs._incomplete.gamma.density import density_partial
 from safefuncs._incomplete.gamma.hazard import upper_slope_partial
 from safefuncs._incomplete.gamma.point import Point, log_scaled, point_at
@@ -46,9 +47,15 @@ def probability_partial(upper: bool, orders: Orders, a: Array, x: Array) -> Arra
     if in_x:
         slope = density_partial(in_a, in_x - 1, abs(a), abs(x))
         return _on_domain(a, x, -slope if upper else slope)
-    tail = direct_tail(_point(orders, abs(a), abs(x)), looped=in_a > 2)
-    direct = tail.jet().partial(orders)
-    return _on_domain(a, x, jnp.where(tail.upper == upper, direct, (0 if in_a else 1) - direct))
+
+    def by_tail(by_fraction: bool = False) -> Array:
+        tail = direct_tail(_point(orders, abs(a), abs(x)), looped=in_a > 2, by_fraction=by_fraction)
+        direct = tail.jet().partial(orders)
+        return _on_domain(a, x, jnp.where(tail.upper == upper, direct, (0 if in_a else 1) - direct))
+
+    if in_a or a.size != 1 or not is_long(x):
+        return by_tail()
+    return by_shortcut((a > 1) & is_never_central(a), partial(by_tail, by_fraction=True), by_tail)
 
 
 def log_probability_partial(upper: bool, orders: Orders, a: Array, x: Array) -> Array:

@@ -54,16 +54,22 @@ def series_sum(a: Jet, x: Jet, looped: bool) -> Jet:
     return polynomial([(-1) ** n / factorial(n) / (a + float(n)) for n in range(1, count + 1)], x) * x
 
 
-def direct_tail(point: Point, lower_series: bool = False, looped: bool = False, margin: float = 0.0) -> Tail:
+def direct_tail(
+    point: Point, lower_series: bool = False, looped: bool = False, margin: float = 0.0, by_fraction: bool = False
+) -> Tail:
     """The smaller tail, roughly. With `lower_series` it is P wherever the Maclaurin series is used.
 
     The fraction gives Q from x = a - `margin`, which is at most 1.
 
     With `looped` the long sums are loops, which run slower, compile faster and lose fewer digits.
+
+    `by_fraction` promises that the shape needs no other region, which XLA then drops.
     """
-    a, x, small = point.a, point.x, point.small
+    a, x, small = point.a, point.x, point.small & (not by_fraction)
     in_series = small & (x.value < upper_from(x.value, looped))
-    upper_series = is_upper_series(a.value, x.value, point.log_ratio.value, looped) & (not lower_series)
+    upper_series = is_upper_series(a.value, x.value, point.log_ratio.value, looped) & (
+        not (lower_series or by_fraction)
+    )
     least_deviation = -margin * point.root.value if margin else 0
     beyond = (small | (point.deviation.value >= least_deviation)) & (x.value >= upper_from(x.value, looped))
     upper = upper_series | beyond
@@ -80,7 +86,8 @@ def direct_tail(point: Point, lower_series: bool = False, looped: bool = False, 
     series = series_sum(a, x, looped)
     lower_sum, upper_sum = a * series + 1, -(power_secant * reciprocal + gamma_secant + leading * series)
 
-    fraction = where(is_central(point), central_factor(point, beyond), 1 / scaled_fraction(point, beyond, looped))
+    in_centre = is_central(point) & (not by_fraction)
+    fraction = where(in_centre, central_factor(point, beyond), 1 / scaled_fraction(point, beyond, looped))
     rest = where(in_series, where(upper_series, upper_sum, lower_sum), fraction)
     scale = where(small, where(upper_series, a.constant(1.0), reciprocal), 1 / SQRT_TWO_PI)
     exponent = where(in_series, where(upper_series, a.constant(0.0), log_power), point.exponent)
