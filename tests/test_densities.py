@@ -378,3 +378,28 @@ HARD_CASES = {
 def test_a_hard_case_of_each_method(call):
     style, want = HARD_CASES[call]
     assert format(eval(call), style) == want
+
+
+@pytest.mark.parametrize(
+    ("f", "args"),
+    [
+        (stats.t.logsf, (np.array([-3, 0.3, 2.5, 40, 1e5]), 4.0, 0.25, 1.5)),
+        (stats.norm.logcdf, (np.array([-30, -3, 0.3, 2.5]), 0.25, 1.5)),
+        pytest.param(stats.gamma.logsf, (np.array([0.3, 2.5, 40]), 3.0, 0.25, 1.5), marks=pytest.mark.slow),
+    ],
+    ids=["t", "norm", "gamma"],
+)
+def test_a_tails_hessian_has_the_partials_that_are_taken_singly(f, args):
+    every, mapped = tuple(range(len(args))), (0, *[None] * (len(args) - 1))
+    hessian = quick_call(jax.vmap(jax.hessian(f, every), mapped), *args)
+    for i, j in (0, -1), (1, -1), (-1, -1):
+        orders = np.bincount([i % len(args), j % len(args)], minlength=len(args)).tolist()
+        np.testing.assert_allclose(hessian[i][j], quick_call(sf.derivative(f, *orders), *args), rtol=1e-4)
+
+
+def test_a_tails_third_derivatives_take_one_pass_of_its_kernel():
+    def loops(f):
+        return jax.jit(jax.jacfwd(jax.hessian(f))).lower(np.ones(3)).as_text().count("stablehlo.while")
+
+    kernel = loops(lambda p: sf.log_stdtr(p[0], (p[1] - 2) / p[2]))
+    assert loops(lambda p: stats.t.logsf(2.0, *p)) == kernel + 1  # and the remainder's series

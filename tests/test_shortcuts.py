@@ -86,11 +86,11 @@ def test_the_derivatives_of_cosm1_keep_their_digits_beside_each_zero(k, x64):
 
 
 @pytest.mark.parametrize("name", ["gammainc", "gammaincc"])
-def test_a_modest_scalar_shape_takes_the_gamma_fraction_alone(name, dtype):
-    x = np.append(np.linspace(0, 60, WORTH_COMPILING), [1e-20, 1e30, np.inf, -1, np.nan]).astype(dtype)
+def test_a_modest_scalar_shape_takes_the_gamma_fraction_alone(name, x64):
+    x = np.append(np.linspace(0, 60, WORTH_COMPILING), [2.499, 2.5, 9.999, 10, 1e-20, 1e300, np.inf, -1, np.nan])
     f = jax.jit(getattr(sf, name))
-    for a in np.array([0.9, 1, 1.001, 3.5, 4.5, 4.6, 20.3, 20.5, np.nan], dtype):
-        assert_allclose(f(a, x), f(np.full_like(x, a), x), rtol=128 * np.finfo(dtype).eps)
+    for a in np.array([2.4, 2.5, 3.5, 10, 10.1, np.nan]):
+        assert_allclose(f(a, x), f(np.full_like(x, a), x), rtol=2e-14)
 
 
 @pytest.mark.parametrize("name", ["betainc", "betaincc"])

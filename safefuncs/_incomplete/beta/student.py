@@ -7,7 +7,7 @@ With a = df / 2, x = df / (df + t^2) and y = 1 - x, both regions use the continu
 
 For large df, the derivative in df is of order 1 / df^2, while those through a and through x are of order
 1 / df and cancel. So this does not call betainc, and forms only quantities that have a limit as df grows.
-For small df, the tail is 1/2 less something of order df, and its derivatives in df come from small_shape.py.
+For small df, the tail is 1/2 less something of order df, and its derivatives in df take the series of small_shape.py.
 For large df, the high derivatives in t of the lower tail's log come from nearly_normal.py.
 """
 

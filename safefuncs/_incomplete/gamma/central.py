@@ -28,10 +28,6 @@ def is_central(point: Point) -> Array:
     return abs(deviation) < _DEVIATIONS(deviation) - _MARGIN(deviation) * point.root.value
 
 
-def is_never_central(a: Array) -> Array:
-    return a <= (_MARGIN(a) / _DEVIATIONS(a)) ** 2
-
-
 @cache
 def _distance_coefficient(n: int) -> Fraction:
     """The coefficient of eta^n in d, from d d' = eta (1 + d)."""

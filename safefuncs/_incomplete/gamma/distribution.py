@@ -21,8 +21,9 @@ from safefuncs._core.series import ByPrecision
 from safefuncs._core.skipping import by_shortcut, is_long
 from safefuncs._core.tower import CostlyTower, Orders
 from safefuncs._gamma.polygamma import gammaln_nth_positive
-from safefuncs._incomplete.gamma.central import central_log_partial, is_central, is_never_central
+from safefuncs._incomplete.gamma.central import central_log_partial, is_central
 from safefuncs._incomplete.gamma.density import density_partial
+from safefuncs._incomplete.gamma.fraction import is_modest
 from safefuncs._incomplete.gamma.hazard import upper_slope_partial
 from safefuncs._incomplete.gamma.point import Point, log_scaled, point_at
 from safefuncs._incomplete.gamma.tail import direct_tail, is_upper_series
@@ -48,14 +49,14 @@ def probability_partial(upper: bool, orders: Orders, a: Array, x: Array) -> Arra
         slope = density_partial(in_a, in_x - 1, abs(a), abs(x))
         return _on_domain(a, x, -slope if upper else slope)
 
-    def by_tail(by_fraction: bool = False) -> Array:
-        tail = direct_tail(_point(orders, abs(a), abs(x)), looped=in_a > 2, by_fraction=by_fraction)
+    def by_tail(modest: bool = False) -> Array:
+        tail = direct_tail(_point(orders, abs(a), abs(x)), looped=in_a > 2, modest=modest)
         direct = tail.jet().partial(orders)
         return _on_domain(a, x, jnp.where(tail.upper == upper, direct, (0 if in_a else 1) - direct))
 
-    if in_a or a.size != 1 or not is_long(x):
+    if in_a or a.size != 1 or x.dtype != jnp.float64 or not is_long(x):
         return by_tail()
-    return by_shortcut((a > 1) & is_never_central(a), partial(by_tail, by_fraction=True), by_tail)
+    return by_shortcut(is_modest(a), partial(by_tail, modest=True), by_tail)
 
 
 def log_probability_partial(upper: bool, orders: Orders, a: Array, x: Array) -> Array:

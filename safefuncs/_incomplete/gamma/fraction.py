@@ -20,6 +20,12 @@ _UPPER_FROM = ByPrecision(1.5, 1.7)
 _UPPER_FROM_IN_A_LOOP = 0.75
 _DEPTH = ByPrecision(10, 42)
 _DEPTH_PER_ORDER = ByPrecision(3, 5)
+_MODEST_DEPTH = 30
+
+
+def is_modest(a: Array) -> Array:
+    """Whether in float64 the fraction alone will do, to `_MODEST_DEPTH`. Q is slow for less, and P for more."""
+    return (a >= 2.5) & (a <= 10)
 
 
 def upper_from(x: Array, looped: bool) -> float:
@@ -35,7 +41,7 @@ def looped_levels(like: Array, order: int, least_x: float) -> range:
     return range(int(1.25 * (_DEPTH(like) + order * _DEPTH_PER_ORDER(like)) * _UPPER_FROM(like) / least_x), 0, -1)
 
 
-def scaled_fraction(point: Point, upper: Array, looped: bool) -> Jet:
+def scaled_fraction(point: Point, upper: Array, looped: bool, modest: bool = False) -> Jet:
     """The fraction for the chosen tail, times the point's root."""
     root, square = point.root, point.root * point.root
     first = where(upper, point.deviation + root, -point.deviation)
@@ -45,7 +51,8 @@ def scaled_fraction(point: Point, upper: Array, looped: bool) -> Jet:
     support = root.support
     order = sum(support[-1])
     if order == 0:
-        return root.with_value(_value(first.value, stride.value, weight.value, drift.value, root.value))
+        depth = _MODEST_DEPTH if modest else _DEPTH(root.value)
+        return root.with_value(_value(depth, first.value, stride.value, weight.value, drift.value, root.value))
 
     rest = continued_fraction(
         lambda n: (drift * n + weight) * n,
@@ -58,13 +65,12 @@ def scaled_fraction(point: Point, upper: Array, looped: bool) -> Jet:
     return rest + first
 
 
-def _value(first: Array, stride: Array, weight: Array, drift: Array, root: Array) -> Array:
+def _value(depth: int, first: Array, stride: Array, weight: Array, drift: Array, root: Array) -> Array:
     """The same, as a ratio of two terms of a recurrence, so that no division waits for another."""
     size = jnp.maximum(first, 1)
     scale = 1 / size
     first, stride, root = first * scale, stride * scale, root * scale
     weight, drift = (weight + drift) * scale * scale, drift * scale * scale
-    depth = _DEPTH(first)
     # The part that is left out changes by about `root` from one level to the next, which makes it a quadratic's root.
     last = first + depth * stride
     left_out = 0.5 * (last + jnp.sqrt((last + root) ** 2 + 4 * (depth + 1) * (weight + depth * drift)))

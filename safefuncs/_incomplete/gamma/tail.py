@@ -55,7 +55,7 @@ def series_sum(a: Jet, x: Jet, looped: bool) -> Jet:
 
 
 def direct_tail(
-    point: Point, lower_series: bool = False, looped: bool = False, margin: float = 0.0, by_fraction: bool = False
+    point: Point, lower_series: bool = False, looped: bool = False, margin: float = 0.0, modest: bool = False
 ) -> Tail:
     """The smaller tail, roughly. With `lower_series` it is P wherever the Maclaurin series is used.
 
@@ -63,13 +63,11 @@ def direct_tail(
 
     With `looped` the long sums are loops, which run slower, compile faster and lose fewer digits.
 
-    `by_fraction` promises that the shape needs no other region, which XLA then drops.
+    `modest` promises that the shape `is_modest`. XLA then drops the other regions.
     """
-    a, x, small = point.a, point.x, point.small & (not by_fraction)
+    a, x, small = point.a, point.x, point.small & (not modest)
     in_series = small & (x.value < upper_from(x.value, looped))
-    upper_series = is_upper_series(a.value, x.value, point.log_ratio.value, looped) & (
-        not (lower_series or by_fraction)
-    )
+    upper_series = is_upper_series(a.value, x.value, point.log_ratio.value, looped) & (not (lower_series or modest))
     least_deviation = -margin * point.root.value if margin else 0
     beyond = (small | (point.deviation.value >= least_deviation)) & (x.value >= upper_from(x.value, looped))
     upper = upper_series | beyond
@@ -86,8 +84,8 @@ def direct_tail(
     series = series_sum(a, x, looped)
     lower_sum, upper_sum = a * series + 1, -(power_secant * reciprocal + gamma_secant + leading * series)
 
-    in_centre = is_central(point) & (not by_fraction)
-    fraction = where(in_centre, central_factor(point, beyond), 1 / scaled_fraction(point, beyond, looped))
+    in_centre = is_central(point) & (not modest)
+    fraction = where(in_centre, central_factor(point, beyond), 1 / scaled_fraction(point, beyond, looped, modest))
     rest = where(in_series, where(upper_series, upper_sum, lower_sum), fraction)
     scale = where(small, where(upper_series, a.constant(1.0), reciprocal), 1 / SQRT_TWO_PI)
     exponent = where(in_series, where(upper_series, a.constant(0.0), log_power), point.exponent)
