@@ -393,8 +393,8 @@ def test_a_tails_hessian_has_the_partials_that_are_taken_singly(f, args):
     every, mapped = tuple(range(len(args))), (0, *[None] * (len(args) - 1))
     hessian = quick_call(jax.vmap(jax.hessian(f, every), mapped), *args)
     for i, j in (0, -1), (1, -1), (-1, -1):
-        orders = np.bincount([i % len(args), j % len(args)], minlength=len(args)).tolist()
-        np.testing.assert_allclose(hessian[i][j], quick_call(sf.derivative(f, *orders), *args), rtol=1e-4)
+        single = sf.derivative(sf.derivative(f, 1, every[i]), 1, every[j])
+        np.testing.assert_allclose(hessian[i][j], quick_call(single, *args), rtol=1e-4)
 
 
 def test_a_tails_third_derivatives_take_one_pass_of_its_kernel():
@@ -403,3 +403,14 @@ def test_a_tails_third_derivatives_take_one_pass_of_its_kernel():
 
     kernel = loops(lambda p: sf.log_stdtr(p[0], (p[1] - 2) / p[2]))
     assert loops(lambda p: stats.t.logsf(2.0, *p)) == kernel + 1  # and the remainder's series
+
+
+@pytest.mark.slow
+def test_a_tiny_scale_brings_back_what_would_underflow_in_z():
+    def near(got, want):
+        np.testing.assert_allclose(got, want, rtol=2e-5)
+
+    # The leading terms of the two tails' series, for z = 4e13 and 1e-18.
+    near(jax.grad(jax.grad(stats.t.logsf), 3)(40.0, 4.0, 0.0, 1e-12), 2 * 16 * 5 / 6 * 1e-12 / 40**3)
+    near(sf.derivative(stats.t.logsf, 2, 3)(1e5, 4.0, 0.0, 1e-12), -4e24)
+    near(sf.derivative(stats.gamma.logsf, 2, 3)(1e-30, 2.5, 0.0, 1e-12), -3.5e-21 / float(mp.gamma(2.5)))

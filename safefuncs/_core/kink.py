@@ -67,13 +67,10 @@ def _kinked_rule(
     if again and length:
         dr = dr + _rise(length, axes, r, dseen)
     for dx, x in zip(dparts, args[2]):
-        if (
-            WATCHED.value
-            or not jax.typeof(r).sharding.mesh.empty
-            or dx.shape != jnp.broadcast_shapes(dx.shape, r.shape)
-        ):
-            dx = _at_kink(dx, r)  # otherwise the primitive's own mask will do, and is far faster to transform
-        zeros = kink_p.bind(dx, x, r, transposed=False, euclidean=bool(length))
+        # The primitive has a mask of its own, which is far faster to transform, but it does not broadcast.
+        is_whole = jax.typeof(r).sharding.mesh.empty and dx.shape == jnp.broadcast_shapes(dx.shape, r.shape)
+        t = dx if is_whole and not WATCHED.value else _at_kink(dx, r)
+        zeros = kink_p.bind(t, x, r, transposed=False, euclidean=bool(length))
         dr = dr + jnp.sum(zeros, axes, keepdims=True)
     # Without the barrier, XLA would work out the cotangent of r again for each element along the axes.
     return r, lax.optimization_barrier(dr) if axes else dr

@@ -2,7 +2,7 @@
 
 With z = y / scale that factor's log, c (log y - log scale), has no mixed partial in y and the scale. The chain rule
 finds that by cancellation, so those partials are taken from what remains of the slope. Each function here gives where
-it holds, and that remainder as a jet.
+it holds, and that remainder as a jet and its divisor.
 
     gamma, lower tail    the fraction of `_incomplete/gamma/fraction.py`, less its first level
     gamma, upper tail    Legendre's fraction, likewise (DLMF 8.9.2)
@@ -15,14 +15,15 @@ from collections.abc import Callable
 
 from jax import Array
 
-from safefuncs._core.jet import Jet
+from safefuncs._core.jet import Jet, Operand
 from safefuncs._core.series import ByPrecision
 from safefuncs._incomplete.beta.fraction import fraction_rest
 from safefuncs._incomplete.beta.student import FAR, far_series
 from safefuncs._incomplete.gamma.hazard import hazard_rest
 from safefuncs._methods.continued_fractions import Term, continued_fraction
 
-Remainder = Callable[..., tuple[Array, Jet]]  # of the jets of z and the shapes
+Quotient = tuple[Array, Jet, Operand]
+Remainder = Callable[..., Quotient]  # of the jets of z and the shapes
 
 _DEPTH = ByPrecision(18, 48)
 
@@ -32,29 +33,29 @@ def _fraction(numerator: Term[Jet], denominator: Term[Jet], first: int, like: Je
     return continued_fraction(numerator, denominator, Jet(like.support, {}), levels, like.value, looped=True)
 
 
-def gamma_lower(z: Jet, a: Jet) -> tuple[Array, Jet]:
+def gamma_lower(z: Jet, a: Jet) -> Quotient:
     gap = a + 1 - z
-    return gap.value > z.value, -a / (a + 1 + _fraction(lambda n: z * n, lambda n: gap + n, 1, gap))
+    return gap.value > z.value, -a, a + 1 + _fraction(lambda n: z * n, lambda n: gap + n, 1, gap)
 
 
-def gamma_upper(z: Jet, a: Jet) -> tuple[Array, Jet]:
-    return z.value > 2 * a.value + 1, -hazard_rest(a, z, least_x=1) - 1
+def gamma_upper(z: Jet, a: Jet) -> Quotient:
+    return z.value > 2 * a.value + 1, -hazard_rest(a, z, least_x=1) - 1, 1.0
 
 
-def beta_lower(z: Jet, a: Jet, b: Jet) -> tuple[Array, Jet]:
+def beta_lower(z: Jet, a: Jet, b: Jet) -> Quotient:
     y, inverse = 1 - z, 1 / (a + 1)
     rest = fraction_rest(inverse, z, y.value, b * z, a * y - b * z)
     share = (-inverse).with_value(a.value * inverse.value)
-    return 2 * z.value * (a.value + b.value + 2) < a.value + 1, (rest - 1) * (b - 1) * share / y
+    return 2 * z.value * (a.value + b.value + 2) < a.value + 1, (rest - 1) * (b - 1) * share, y
 
 
-def student_lower(z: Jet, df: Jet) -> tuple[Array, Jet]:
+def student_lower(z: Jet, df: Jet) -> Quotient:
     ratio = df / z / z
     x = (-1 / (ratio + 1)).with_value(ratio.value / (ratio.value + 1))
     rest = far_series(df, x)
-    return (z.value < 0) & (x.value < FAR), rest * df / (rest + 1) / z
+    return (z.value < 0) & (x.value < FAR), rest * df / (rest + 1), z
 
 
-def normal_lower(z: Jet) -> tuple[Array, Jet]:
+def normal_lower(z: Jet) -> Quotient:
     rest = _fraction(lambda n: z.constant(n), lambda n: -z, 2, z)
-    return z.value < -2.5, rest / (rest - z) / z - z
+    return z.value < -2.5, rest / (rest - z) / z - z, 1.0

@@ -20,6 +20,7 @@ from jax import Array
 
 from safefuncs._core.elementwise import DECLARED
 from safefuncs._core.jet import Jet, powers_up_to
+from safefuncs._core.series import horner
 from safefuncs._core.strong_zero import times
 from safefuncs._core.tower import Orders, Tower, Wanted
 from safefuncs._densities.position import Position
@@ -47,23 +48,29 @@ class SpecialTail:
         unused = (0,) * (len(args) - len(shapes) - 1)
         needs = {orders: [(*orders[1:-1], m, *unused) for m in _weights(orders)] for orders in wanted}
         found = self.tower.partials(set(chain(*needs.values())), *args)
-        sums = {orders: _weighted(orders, z, [found[need] for need in needs[orders]]) for orders in wanted}
-        for orders, (holds, mixed) in self._mixed(wanted, z, shapes).items():
+        sums = {orders: _sum(orders, z, per_scale, [found[need] for need in needs[orders]]) for orders in wanted}
+        for orders, (holds, mixed) in self._mixed(wanted, z, per_scale, shapes).items():
             sums[orders] = jnp.where(holds & jnp.isfinite(mixed), mixed, sums[orders])
-        return [reduce(times, [per_scale] * (orders[0] + orders[-1]), sums[orders]) for orders in wanted]
+        return [sums[orders] for orders in wanted]
 
-    def _mixed(self, wanted: Wanted, z: Array, shapes: tuple[Array, ...]) -> dict[Orders, tuple[Array, Array]]:
-        """Where the remainder holds, and the sums from it."""
+    def _mixed(
+        self, wanted: Wanted, z: Array, per_scale: Array, shapes: tuple[Array, ...]
+    ) -> dict[Orders, tuple[Array, Array]]:
+        """Where the remainder holds, and the partials from it."""
         needs = {o: [(m - 1, *o[1:-1]) for m in _weights(o)] for o in wanted if o[0] and o[-1]}
         if not (needs and self.remainder):
             return {}
-        support, step = powers_up_to(*chain(*needs.values())), jnp.maximum(abs(z), 1)  # so that no term underflows
+        # So that nothing underflows on the way, the jet is in steps of a large z, and a small scale enters at once.
+        support, step, lift = powers_up_to(*chain(*needs.values())), jnp.maximum(abs(z), 1), jnp.maximum(per_scale, 1)
         variables = (Jet.variable(support, i, shape) for i, shape in enumerate(shapes, 1))
-        holds, slope = self.remainder(Jet.linear(support, z, step), *variables)
+        holds, top, bottom = self.remainder(Jet.linear(support, z, step), *variables)
+        slope = top * lift / bottom
 
         def total(orders: Orders) -> Array:
-            in_steps = _weighted(orders, jnp.clip(z, -1, 1), list(map(slope.partial, needs[orders])))
-            return reduce(times, [1 / step] * (orders[0] - 1), in_steps)
+            i, *_, k = orders
+            terms = [weight * slope.partial(need) for weight, need in zip(_weights(orders).values(), needs[orders])]
+            factors = [per_scale / step] * (i - 1) + [per_scale] * k + [jnp.minimum(per_scale, 1)]
+            return reduce(times, factors, horner(terms, jnp.clip(z, -1, 1)))
 
         return {orders: (holds, total(orders)) for orders in needs}
 
@@ -75,9 +82,15 @@ def _weights(orders: Orders) -> dict[int, float]:
     return {m: weight for m, weight in weights.items() if weight}
 
 
-def _weighted(orders: Orders, z: Array, derivatives: list[Array]) -> Array:
-    """The sum, by Horner's rule, since a power of z can overflow where a term does not."""
-    weights = _weights(orders)
+def _sum(orders: Orders, z: Array, per_scale: Array, derivatives: list[Array]) -> Array:
+    """By Horner's rule in z / scale, whose two factors join first if that brings them nearer to 1."""
+    (i, *_, k), weights = orders, _weights(orders)
+    join = (abs(z) > 1) != (per_scale > 1)
+    ratio = [jnp.where(join, z * per_scale, z), jnp.where(join, 1, per_scale)]
     terms = [weight * derivative for weight, derivative in zip(weights.values(), derivatives)]
-    total = reduce(lambda total, term: term + times(z, total), reversed(terms))
-    return total if orders[0] in weights else times(z, total)
+    total = terms.pop()
+    for power in range(1, k + 1):
+        total = reduce(times, ratio, total)
+        if terms:
+            total = total + reduce(times, [per_scale] * power, terms.pop())
+    return reduce(times, [per_scale] * i, total)

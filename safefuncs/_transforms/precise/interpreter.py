@@ -114,7 +114,8 @@ def _apply(eqn: JaxprEqn, args: list[Any]) -> Sequence[Any]:
     if name in ("scatter-add", "scatter_add"):
         return [_scatter_add(eqn, *args)]
     if name == "kink":  # it is 0 wherever the derivative that holds it is finite
-        return [_each(lambda t: t if params["transposed"] and mp.isinf(t) else mp.zero, result)(args[0])]
+        passed = _each(lambda t, r: t if params["transposed"] and mp.isinf(t) and r == 0 else mp.zero, result)
+        return [passed(args[0], args[2])]
     if (operation := _REDUCTIONS.get(name.removeprefix("reduce_").removeprefix("cum"))) is not None:
         return [_reduce({**FOR_REALS, **FOR_ANY_TYPE}[operation], eqn, args[0])]
     raise NoPreciseForm(f"the primitive {name} has no high-precision form")
