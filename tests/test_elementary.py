@@ -259,7 +259,7 @@ def test_hyperbolic_functions_at_the_ends(dtype):
     assert_array_equal(sf.cosh(x), [np.inf, np.inf, 1, np.inf, np.nan])
 
 
-def test_the_float64_angles_and_cube_root_match_the_c_library(x64):
+def test_the_float64_angles_and_cube_root_are_within_a_few_units(x64):
     def assert_same(got, want, ulps):
         np.testing.assert_allclose(got, want, rtol=ulps * 2.0**-52)
         np.testing.assert_array_equal(np.signbit(got)[~np.isnan(want)], np.signbit(want)[~np.isnan(want)])
@@ -269,7 +269,9 @@ def test_the_float64_angles_and_cube_root_match_the_c_library(x64):
     keep = ~((abs(y) < 2) & (abs(x) > 1e307) & np.isfinite(x))  # subnormal results are flushed
     y, x = np.r_[y[keep], rng.normal(size=10**5)], np.r_[x[keep], rng.normal(size=10**5)]
     assert_same(sf.arctan2(y, x), np.arctan2(y, x), 2)
-    assert_same(sf.cbrt(x), np.cbrt(x), 1)
+    with mp.workprec(80):  # the C library's own cube root can be three units out
+        roots = np.copysign([float(mp.cbrt(size)) for size in abs(x).tolist()], x)
+    assert_same(sf.cbrt(x), roots, 1)
     sines = np.r_[0, -0.0, 1, -1, np.tanh(5 * x[-(10**5) :])]
     assert_same(sf.arcsin(sines), np.arcsin(sines), 3)
     assert_same(sf.arccos(sines), np.arccos(sines), 3)
