@@ -21,7 +21,7 @@ from jax.typing import ArrayLike
 from safefuncs._core import accurate
 from safefuncs._core.elementwise import elementwise
 from safefuncs._core.jet import Jet, Support, powers_up_to, where
-from safefuncs._core.logarithms import log1p, log_any, log_of_split, split_ratio
+from safefuncs._core.logarithms import log1p, log_any, log_ratio
 from safefuncs._core.series import ByPrecision
 from safefuncs._core.strong_zero import times
 from safefuncs._core.tower import NestedTower, Orders, Wanted
@@ -82,9 +82,8 @@ class Student:
     def _log_x(self) -> Array:
         x, t = self.x.value, self.t.value
         lost = x < jnp.finfo(x.dtype).tiny  # and then the square of sqrt(df) / t
-        exponent, top, bottom = split_ratio(jnp.where(lost, jnp.sqrt(self.df.value), x), jnp.where(lost, t, 1))
-        log = log_of_split(exponent, (top - bottom) / (top + bottom))
-        return jnp.where(lost, jnp.where(t < jnp.inf, 2 * log, -jnp.inf), log)
+        log = log_ratio(jnp.where(lost, jnp.sqrt(self.df.value), x), jnp.where(lost, t, 1))
+        return jnp.where(lost, 2 * log, log)
 
     @cached_property
     def _power(self) -> Jet:
@@ -159,10 +158,10 @@ class Student:
 
     def log_cumulative(self, negative: Array) -> Jet:
         """Its log, which in the lower tail is `log_mass`."""
-        cumulative, is_small, (exponent, factor) = self.cumulative(negative), self.in_tail & negative, self._shape
+        cumulative, in_lower, (exponent, factor) = self.cumulative(negative), self.in_tail & negative, self._shape
         upper = log1p(jnp.where(self.in_tail, -self.mass.value, cumulative.value - 1))
-        value = jnp.where(is_small, self._exponent.value + log_any(factor.value), upper)
-        return where(is_small, factor, cumulative).log(value) + where(is_small, exponent, 0.0).offset()
+        value = jnp.where(in_lower, self._exponent.value + log_any(factor.value), upper)
+        return where(in_lower, factor, cumulative).log(value) + where(in_lower, exponent, 0.0).offset()
 
 
 def far_series(df: Jet, x: Jet) -> Jet:
@@ -226,7 +225,7 @@ def _stdtr(wanted: Wanted, df: Array, t: Array) -> list[Array]:
 @partial(NestedTower, shapes=1)
 def _log_stdtr(wanted: Wanted, df: Array, t: Array) -> list[Array]:
     student = _student_for(wanted, df, t, _LOG_REACH(t)[min(max(map(sum, wanted)), 2)])
-    is_small = student.in_tail & (t < 0)
+    in_lower = student.in_tail & (t < 0)
 
     @cache
     def jet(of_slope: bool, curved_in_df: bool) -> Jet:
@@ -237,10 +236,10 @@ def _log_stdtr(wanted: Wanted, df: Array, t: Array) -> list[Array]:
             if curved_in_df:  # in this form its small curvature in df does not cancel
                 hazard = where(student.x.value < FAR, _far_hazard(student), hazard)
             mass = Jet(f.support, {**swept.terms, **student.cumulative(t < 0).terms})
-            found, normal = where(is_small, hazard, f) / where(is_small, student.t, mass), student.t.with_value(abs(t))
+            found, normal = where(in_lower, hazard, f) / where(in_lower, student.t, mass), student.t.with_value(abs(t))
         else:
             found, normal = student.log_cumulative(t < 0), student.t.constant(-0.5 * t * t)
-        return where(is_small & (student.t.value < abs(t)), normal, found)
+        return where(in_lower & (student.t.value < abs(t)), normal, found)
 
     def nth(i: int, k: int) -> Array:
         result = jet(k > 0, k > 0 and i > 1).partial(_below((i, k)))
