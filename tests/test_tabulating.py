@@ -10,8 +10,9 @@ from jax.sharding import AxisType, NamedSharding, PartitionSpec
 from numpy.testing import assert_allclose, assert_array_equal
 
 import safefuncs as sf
-from safefuncs._core.tabulating import WORTH_A_TABLE
-from safefuncs._core.tower import TabulatedTower, forward_partial
+from safefuncs._core.skipping import only_where
+from safefuncs._core.tabulating import WORTH_A_TABLE, WORTH_A_TAIL_TABLE, tail_table
+from safefuncs._core.tower import CostlyTower, TabulatedTower, forward_partial
 from safefuncs._validation.measure import Sample, error_in_units
 from safefuncs._validation.specs import SPECS
 from tests.meshes import cpu_mesh
@@ -60,6 +61,51 @@ def test_a_steep_function_from_underflow_to_overflow(rate, dtype):
     assert np.all(abs(got - 1) <= info.eps * (4 + 2 * x))
 
 
+def test_a_mirrored_table_keeps_its_digits_at_both_ends(dtype):
+    near = np.geomspace(1e-9, 0.5, WORTH_A_TABLE // 2)
+    x = np.concatenate([[0, 1, 1.5, -1, np.inf, np.nan], near, 1 - near]).astype(dtype)
+    arch = TabulatedTower(lambda _, height, x: height * jnp.sqrt(x * (1 - x)), mirrored=True)
+    with np.errstate(invalid="ignore"):
+        want = 3 * np.sqrt(x.astype(float) * (1 - x.astype(float)))
+    assert_allclose(jax.jit(arch)(np.array(3, dtype), x), want, rtol=8 * np.finfo(dtype).eps)
+
+
+def laplace_tail(centre, x):
+    half = 0.5 * jnp.exp(-abs(x - centre))
+    return jnp.where(x < 0, jnp.nan, jnp.where(x > centre, -half, half))
+
+
+def about(centre):
+    reach = -np.log(np.finfo(centre.dtype).tiny)
+    return jnp.maximum(centre - reach, 0), centre + reach
+
+
+@pytest.mark.parametrize("upper", [False, True])
+def test_a_tail_is_read_from_its_table_wherever_its_window_lies(upper, dtype, on_a_cpu):
+    if not on_a_cpu:
+        pytest.skip("only a CPU reads a table")
+    table = tail_table(laplace_tail, upper, window=about, costly=True)
+    f, info = jax.jit(CostlyTower(lambda *_: pytest.fail("the kernel is not needed"), table=table)), np.finfo(dtype)
+    for centre in np.array([0, 3.3, 2000.7, 3e5, 1e30], dtype):
+        edges = [0, 1e-30, info.max, np.inf, np.nan]
+        x = np.append(centre + np.linspace(-800, 800, WORTH_A_TABLE), edges).astype(dtype)
+        distance = x.astype(float) - float(centre)
+        half = 0.5 * np.exp(-abs(distance))
+        want = np.where(x < 0, np.nan, np.where((distance > 0) == upper, half, 1 - half))
+        got = np.asarray(f(centre, x))
+        assert_array_equal(np.isnan(got), np.isnan(want))
+        roundings = 40 + 2 * np.minimum(abs(distance), 800) * (want < 0.5)
+        assert np.nanmax(abs(got - want) / (info.eps * roundings * want + 2 * info.tiny)) <= 1
+
+
+@pytest.mark.parametrize("shape", [(513,), (7, 1000)])
+def test_only_the_needed_elements_are_updated(shape):
+    x, chance = jnp.arange(np.prod(shape), dtype="float32").reshape(shape), np.random.default_rng(0).random(shape)
+    update = jax.jit(lambda needed: only_where(needed, lambda _, some, before: 2 * some + before, x, -x))
+    for needed in (chance < 0, chance < 0.003, chance < 0.5, chance < 1, x % 32 == 31, x == 0, x == x.max()):
+        assert_array_equal(update(needed), np.where(needed, x, -x))
+
+
 def test_a_table_keeps_the_shape_and_sees_a_mapped_axis():
     x = SPREAD.astype("float32").reshape(256, -1)
     assert_allclose(jax.jit(kinked)(-np.ones((1, 1, 1), "float32"), x), np.sqrt(x + 1)[None], rtol=1e-6, strict=True)
@@ -101,6 +147,50 @@ def test_every_float32_piece_against_float64(label, orders):
         keep = np.isfinite([want, *nudged]).all(0)
         moved = sum(abs(other[keep] - want[keep]) for other in nudged)
         assert error_in_units(got[keep], want[keep], moved, "float32", sum(orders)).max() <= spec.limit(sum(orders))
+
+
+GAMMA_SHAPES = [(a,) for a in (1e-20, 0.01, 1, 3.5, 200, 1e7, 1e30, 0, np.inf, -1)]
+BETA_SHAPES = [(2.5, 4), (3, 0.2), (1e-5, 1e-3), (1e4, 3e4), (1e6, 2), (0.5, 1e9), (0, 1), (np.inf, 1), (0, 0)]
+TAILS = [
+    *(pytest.param(label, marks=pytest.mark.slow) for label in ("gammaincc", "betainc")),
+    *(
+        pytest.param(label, marks=pytest.mark.thorough)
+        for label in ("gammainc", "betaincc", "betaincinv", "betainccinv")
+    ),
+]
+
+
+def across(shapes, dtype):
+    """Points in the body of a gamma or beta distribution, in its tails, and at and beyond its ends."""
+    a, *b = (shape if 0 < shape < np.inf else 1.0 for shape in shapes)
+    near, deviations = np.geomspace(1e-12, 1, 2000), np.linspace(-6, 6, 2000) ** 3 / 5
+    mean = a / (a + b[0]) if b else a
+    spread = np.sqrt(mean * (1 - mean) / (a + b[0] + 1) if b else a)
+    edges = [0, -0.0, 0.5, 1, 1.5, -1, np.inf, np.nan, np.finfo(dtype).tiny, np.finfo(dtype).max]
+    return np.concatenate([edges, near, 1 - near if b else 1e6 * near, mean + spread * deviations]).astype(dtype)
+
+
+@pytest.mark.parametrize("label", TAILS)
+def test_a_tabulated_tail_against_the_float64_kernel(label, dtype):
+    f, limit = jax.jit(getattr(sf, label)), BY_LABEL["betainc"].limit(0)
+    for shapes in np.array(GAMMA_SHAPES if "gamma" in label else BETA_SHAPES, dtype):
+        x = across(shapes.tolist(), dtype)
+        got = np.asarray(f(*shapes, np.resize(x, WORTH_A_TAIL_TABLE(x))), float)[: len(x)]
+        with jax.enable_x64(True):
+            args = np.array(np.broadcast_arrays(*shapes, x), float)
+            nudges = [1, *(1 - 64 * float(np.finfo(dtype).eps) * np.eye(len(args))[..., None])]
+            want, *nudged = (np.asarray(f(*args * nudge)) for nudge in nudges)
+        assert_array_equal(np.isnan(got), np.isnan(want))
+        keep = np.isfinite([want, *nudged]).all(0)
+        moved = sum(abs(other[keep] - want[keep]) for other in nudged) / 64
+        assert error_in_units(got[keep], want[keep], moved, dtype, 0).max(initial=0) <= limit
+
+
+@pytest.mark.slow
+def test_a_tabulated_distribution_function_never_falls():
+    x = np.linspace(0, 40, WORTH_A_TAIL_TABLE.single, dtype="float32")
+    probability = np.asarray(jax.jit(sf.gammainc)(3.5, x))
+    assert np.diff(probability).min() == 0 and probability[0] == 0 and probability[-1] == 1
 
 
 @pytest.mark.slow

@@ -4,9 +4,9 @@ A kernel that carries jets through loops holds scores of arrays at once. In bloc
 primitive so that it sees the axes that `vmap` adds, and so that a kernel is traced only if its result is used.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
-from typing import Any, Literal
+from typing import Any
 
 import jax
 import jax.numpy as jnp
@@ -17,10 +17,7 @@ from jax.interpreters import batching, mlir, partial_eval
 from safefuncs._core.batching import aligned
 from safefuncs._core.compiling import always_jit
 from safefuncs._core.skipping import is_partitioned
-from safefuncs._core.tabulating import WORTH_A_TABLE, tabulated
-
-Kernel = Callable[..., Sequence[Array]]
-Way = Literal["whole", "blocks", "table"]
+from safefuncs._core.tabulating import Kernel, Table
 
 _MOST_BLOCKS = 64
 _SMALLEST_ON_A_CPU, _SMALLEST_ELSEWHERE = 2**14, 2**20  # an accelerator needs many elements to be busy
@@ -29,12 +26,12 @@ in_blocks_p = Primitive("in_blocks")
 in_blocks_p.multiple_results = True
 
 
-def in_blocks(kernel: Kernel, count: int, way: Way, *args: Array) -> list[Array]:
+def in_blocks(kernel: Kernel, count: int, whole: bool, table: Table | None, *args: Array) -> list[Array]:
     """`kernel(*args)`, which is `count` arrays with the type of the sum of the arguments. It has no derivative.
 
-    A "table" is used only on a CPU, for a long real array beside scalars. Otherwise it too means blocks.
+    A `table` is used only on a CPU, for a long real array beside scalars. With `whole` there are no blocks.
     """
-    return in_blocks_p.bind(*args, kernel=kernel, count=count, way=way, x64=jax.config.jax_enable_x64)
+    return in_blocks_p.bind(*args, kernel=kernel, count=count, whole=whole, table=table, x64=jax.config.jax_enable_x64)
 
 
 def _sum(*args: Array) -> Array:
@@ -43,14 +40,16 @@ def _sum(*args: Array) -> Array:
     return jnp.asarray(total, total.dtype)
 
 
-def _evaluate(kernel: Kernel, count: int, way: Way, on_a_cpu: bool, *args: Array) -> Sequence[Array]:
+def _evaluate(
+    kernel: Kernel, count: int, whole: bool, table: Table | None, on_a_cpu: bool, *args: Array
+) -> Sequence[Array]:
     like, smallest = _sum(*args), _SMALLEST_ON_A_CPU if on_a_cpu else _SMALLEST_ELSEWHERE
-    if way == "whole" or jax.export.is_symbolic_dim(like.size) or like.size < 2 * smallest or is_partitioned(like):
+    if jax.export.is_symbolic_dim(like.size) or like.size < 2 * smallest or is_partitioned(like):
         return kernel(*args)
     beside_scalars = all(arg.size == 1 for arg in args[:-1]) and not jnp.iscomplexobj(like)
-    if way == "table" and on_a_cpu and beside_scalars and like.size >= WORTH_A_TABLE:
-        return tabulated(kernel, *args)
-    return _looped(kernel, count, min(like.size // smallest, _MOST_BLOCKS), like, *args)
+    if table and on_a_cpu and beside_scalars and like.size >= table.fewest(like):
+        return table.results(partial(_pruned, table.kernel), *args)
+    return kernel(*args) if whole else _looped(kernel, count, min(like.size // smallest, _MOST_BLOCKS), like, *args)
 
 
 def _looped(kernel: Kernel, count: int, blocks: int, like: Array, *args: Array) -> Sequence[Array]:
@@ -78,18 +77,29 @@ def _pruned(kernel: Kernel, *args: Array) -> Sequence[Array]:
     return jax.core.eval_jaxpr(used, traced.consts, *args)
 
 
-def _lower(on_a_cpu: bool, context: Any, *operands: Any, kernel: Kernel, count: int, way: Way, x64: bool) -> Any:
-    on_a_mesh = getattr(context.module_context.axis_context, "num_devices", 1) > 1  # where a slice would communicate
-    way = "whole" if on_a_mesh else way
+def _lower(
+    on_a_cpu: bool,
+    context: Any,
+    *operands: Any,
+    kernel: Kernel,
+    count: int,
+    whole: bool,
+    table: Table | None,
+    x64: bool,
+) -> Any:
+    if getattr(context.module_context.axis_context, "num_devices", 1) > 1:  # on a mesh a slice would communicate
+        whole, table = True, None
     with jax.enable_x64(x64):  # as where it was called
-        return mlir.lower_fun(partial(_evaluate, partial(_pruned, kernel), count, way, on_a_cpu))(context, *operands)
+        return mlir.lower_fun(partial(_evaluate, partial(_pruned, kernel), count, whole, table, on_a_cpu))(
+            context, *operands
+        )
 
 
 def _batch(args: Sequence[Array], axes: Sequence[int | None], **params: Any) -> tuple[list[Array], list[int]]:
     return in_blocks_p.bind(*aligned(args, axes), **params), [0] * params["count"]
 
 
-in_blocks_p.def_impl(always_jit(in_blocks_p.bind, static_argnames=("kernel", "count", "way", "x64")))
+in_blocks_p.def_impl(always_jit(in_blocks_p.bind, static_argnames=("kernel", "count", "whole", "table", "x64")))
 in_blocks_p.def_abstract_eval(lambda *types, count, **_: jax.make_jaxpr(_sum)(*types).out_avals * count)
 batching.primitive_batchers[in_blocks_p] = _batch
 mlir.register_lowering(in_blocks_p, partial(_lower, False))

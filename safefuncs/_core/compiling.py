@@ -6,6 +6,8 @@ from functools import wraps
 from typing import Any, TypeVar, cast
 
 import jax
+import jax.numpy as jnp
+from jax import Array, lax
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -43,3 +45,10 @@ def open_primitives() -> Iterator[None]:
             if getattr(jax.config, flag, False):
                 stack.enter_context(jax.config._value_holders[flag](False))  # type: ignore[operator]
         yield
+
+
+def stored(x: Array) -> Array:
+    """x, worked out once. XLA would repeat the work in each use, and a row's work for each of its elements."""
+    if jax.__version_info__ < (0, 12, 1):  # it drops a barrier before it fuses, but stores a quotient
+        return x / jnp.where(jnp.isnan(x), x, 1)
+    return lax.optimization_barrier(x)

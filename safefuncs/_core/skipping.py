@@ -70,19 +70,40 @@ def only_where(needed: Array, update: Callable[[Array, U, T], T], inputs: U, res
     width = width or max(-(-size // _MOST_BATCHES), _SMALLEST_BATCH)
 
     def in_batches() -> T:
-        ranks = jnp.cumsum(needed.ravel(), dtype=jnp.int32)
-        places = jnp.where(needed.ravel(), ranks - 1, size + width)
-        order = jnp.full_like(ranks, size, shape=size + width).at[places].set(lax.iota(jnp.int32, size), mode="drop")
+        count, place_of = _ranked(needed.ravel())
 
         def batch(number: Array, flat: T) -> T:
-            index = lax.dynamic_slice_in_dim(order, number * width, width)
+            ranks = number * width + lax.iota(jnp.int32, width)
+            index = jnp.where(ranks < count, place_of(ranks), size)
             taken = jax.tree.map(lambda x: x.ravel().at[index].get(mode="clip") if jnp.ndim(x) else x, (inputs, flat))
             return jax.tree.map(lambda x, new: x.at[index].set(new, mode="drop"), flat, update(index < size, *taken))
 
-        flat = lax.fori_loop(jnp.int32(0), -(-ranks[-1] // width), batch, jax.tree.map(jnp.ravel, results))
+        flat = lax.fori_loop(jnp.int32(0), -(-count // width), batch, jax.tree.map(jnp.ravel, results))
         return jax.tree.map(lambda x: x.reshape(needed.shape), flat)
 
     return lax.cond(any_on_a_cpu_p.bind(needed), in_batches, lambda: results)
+
+
+def _ranked(flags: Array) -> tuple[Array, Callable[[Array], Array]]:
+    """How many flags are set, and where the one of a given rank is.
+
+    They are counted a word at a time, since a running count of each would cost a CPU more than a cheap kernel does.
+    """
+    bits = jnp.pad(flags, (0, -flags.size % 32)).reshape(-1, 32).astype(jnp.int32)
+    words = jnp.sum(bits << lax.broadcasted_iota(jnp.int32, bits.shape, 1), 1, jnp.int32)
+    ends = jnp.cumsum(lax.population_count(words))
+
+    def place_of(ranks: Array) -> Array:
+        row = jnp.searchsorted(ends, ranks, side="right")
+        word, from_end = words.at[row].get(mode="clip"), ends.at[row].get(mode="clip") - ranks
+        bit = jnp.zeros_like(ranks)
+        for step in (16, 8, 4, 2, 1):
+            bit = jnp.where(
+                lax.population_count(lax.shift_right_logical(word, bit + step)) >= from_end, bit + step, bit
+            )
+        return row * 32 + bit
+
+    return ends[-1], place_of
 
 
 def on_each_device(kernel: Callable[..., T], *args: Array) -> T:

@@ -1,79 +1,157 @@
 """A costly kernel of a long array and scalar parameters, read from a table that is fitted at run time.
 
-    x = 0                    the kernel's result
-    2^-24 <= x < 2^16        a polynomial on each 32nd of a binade, fitted to the kernel by least squares
-    any other x, and any     the kernel, on those elements alone
+    the ends of the axis        the kernel's results
+    within the pieces           a polynomial on each (pieces.py), fitted to the kernel by least squares
+    any other x, and any        the kernel, on those elements alone
     piece that fits badly
 
 A piece has more nodes than coefficients, and is used only if it meets them all to a few roundings. That cannot see a
 spike between two nodes, so the function must have none.
+
+A function that rises from 0 to 1 is held as its smaller tail, whose log is fitted. So it keeps its digits near both
+limits, and is known to be constant outside the pieces if it has reached a limit there.
 """
 
 from collections.abc import Callable, Sequence
-from functools import cache
+from functools import partial
+from typing import NamedTuple
 
+import jax
 import jax.numpy as jnp
 import numpy as np
 from jax import Array, lax
 
-from safefuncs._core.bits import constant_bits, to_bits
+from safefuncs._core import accurate
+from safefuncs._core.compiling import stored
+from safefuncs._core.double_word import rounded
+from safefuncs._core.pieces import FEWEST_BITS, Axis, Pieces, nodes
 from safefuncs._core.series import ByPrecision, horner
-from safefuncs._core.skipping import only_where, when_needed
+from safefuncs._core.skipping import only_where
+
+Kernel = Callable[..., Sequence[Array]]
+Window = Callable[..., tuple[Array, Array]]
 
 WORTH_A_TABLE = 2**16  # elements, which is four to six times the number of nodes
+WORTH_A_TAIL_TABLE = ByPrecision(2**20, 2**18)  # for a kernel that costs only a few times as much as a table
 
-_LOWEST, _HIGHEST = -24, 16  # binades
-_PIECE_BITS = 5
 _DEGREE, _NODES = ByPrecision(5, 9), ByPrecision(9, 13)
-_ROUNDINGS = 16  # of the result, that a node may miss by, besides one of x
+_ROUNDINGS = 16  # of the result, that a node may miss by, besides those of x or of a tail's log
 
 
-def tabulated(kernel: Callable[..., Sequence[Array]], *args: Array) -> list[Array]:
-    """`kernel(*args)`, where only the last argument has more than one element."""
-    *parameters, x = args
+class Table(NamedTuple):
+    """`results(kernel, *args)` serves a last argument of at least `fewest` elements, beside scalars."""
+
+    results: Callable[..., list[Array]]
+    kernel: Kernel
+    fewest: Callable[[Array], int]
+
+
+def table_of(kernel: Kernel, mirrored: bool) -> Table:
+    return Table(partial(_tabulated, _PlainFit(), mirrored, None), kernel, lambda _: WORTH_A_TABLE)
+
+
+def tail_table(
+    smaller_tail: Callable[..., Array],
+    upper: bool,
+    mirrored: bool = False,
+    window: Window | None = None,
+    costly: bool = False,
+) -> Table:
+    """For a function F that rises from 0 to 1, or for 1 - F if `upper`.
+
+    Args:
+        smaller_tail: F, or -(1 - F), whichever is roughly the smaller. The sign of a zero counts.
+        window: from the parameters, the points outside which the smaller tail underflows. It need only be rough.
+        costly: whether the kernel costs enough to repay a table as early as any other does.
+    """
+
+    def results(kernel: Kernel, *args: Array) -> list[Array]:
+        return [_side(upper, *_tabulated(_TailFit(), mirrored, window, kernel, *args))]
+
+    fewest = ByPrecision(WORTH_A_TABLE, WORTH_A_TABLE) if costly else WORTH_A_TAIL_TABLE
+    return Table(results, jax.jit(lambda *args: [smaller_tail(*args)]), fewest)
+
+
+def _side(upper: bool | Array, tail: Array) -> Array:
+    return jnp.where(jnp.signbit(tail) == upper, abs(tail), 1 - abs(tail))
+
+
+class _PlainFit:
+    def coefficients(self, samples: Array) -> tuple[Array, Array]:
+        """By piece: the value at its middle, which is NaN if it fits badly, and the coefficients of the change."""
+        info, middle = jnp.finfo(samples.dtype), samples[len(samples) // 2]
+        fit, meets = _fitted(samples - middle, _ROUNDINGS * abs(samples) + _moved(samples))
+        # Near the ends of the range, the differences of the samples are flushed to zero, or the tolerance overflows.
+        least, most = float(info.tiny / info.eps), float(info.max * info.eps)
+        in_range = ((abs(samples) >= least) & (abs(samples) <= most)).all(0) | (samples == 0).all(0)
+        return jnp.where(meets & in_range, middle + fit[0], jnp.nan), fit[1:]
+
+    def outside(self, samples: Array, ends: Array) -> Array:
+        """The results below and above all the pieces."""
+        return jnp.full_like(ends, jnp.nan)
+
+    def value(self, middle: Array, change: Array) -> Array:
+        return middle + change
+
+
+class _TailFit(_PlainFit):
+    def coefficients(self, samples: Array) -> tuple[Array, Array]:
+        middle = samples[len(samples) // 2]
+        sizes = _side(jnp.signbit(middle), samples)
+        logs = accurate.log(jnp.where(sizes == abs(middle), 1, rounded(sizes / abs(middle))))
+        depth = -accurate.log(jnp.where(middle == 0, 1, abs(middle)))[None]
+        fit, meets = _fitted(logs, _ROUNDINGS + jnp.minimum(_moved(logs), _ROUNDINGS) + 2 * depth)
+        return jnp.where(meets, middle * (1 + fit[0]), jnp.nan), fit[1:]
+
+    def outside(self, samples: Array, ends: Array) -> Array:
+        last = jnp.stack([samples[0, 0], samples[-1, -1]])
+        return jnp.where((last == ends) & (jnp.signbit(last) == jnp.signbit(ends)), ends, jnp.nan)
+
+    def value(self, middle: Array, change: Array) -> Array:
+        return middle * accurate.bare_exp(change)
+
+
+def _moved(samples: Array) -> Array:
+    """At most x times the slope."""
+    return abs(samples[-1:] - samples[:1]) * 2**FEWEST_BITS
+
+
+def _fitted(changes: Array, roundings: Array) -> tuple[Array, Array]:
+    """Polynomials for the changes from each piece's middle node, and whether they meet every node."""
+    at = nodes(len(changes))
+    solution = np.linalg.pinv(np.vander(at, _DEGREE(changes) + 1, increasing=True)).astype(changes.dtype)
+    coefficients = jnp.matmul(solution, changes, precision=lax.Precision.HIGHEST)
+    miss = abs(horner([c[None] for c in coefficients], jnp.asarray(at[:, None], changes.dtype)) - changes)
+    return coefficients, (miss - float(jnp.finfo(changes.dtype).eps) * roundings <= 0).all(0)
+
+
+def _tabulated(fit: _PlainFit, mirrored: bool, window: Window | None, kernel: Kernel, *args: Array) -> list[Array]:
     shape = jnp.broadcast_shapes(*(arg.shape for arg in args))
-    parameters, x = [parameter.reshape(()) for parameter in parameters], x.ravel()
-    nodes = _nodes(_NODES(x))
-    starts = np.ldexp(np.arange(2**_PIECE_BITS, 2 ** (_PIECE_BITS + 1)), np.arange(_LOWEST, _HIGHEST)[:, None])
-    widths = np.repeat(np.ldexp(1.0, np.arange(_LOWEST, _HIGHEST)), 2**_PIECE_BITS)
-    points = (starts.ravel() + widths * 0.5 * (1 + nodes[:, None])) / 2**_PIECE_BITS
-    samples = kernel(*parameters, jnp.asarray(np.append(points, 0), x.dtype))
-    tables = [_fitted(row[:-1].reshape(points.shape)) for row in samples]
-    # The branch stores the tables. JAX 0.10 would fit a piece again for each element.
-    read = when_needed(x != 0, lambda: [_read(table, x) for table in tables])
-    results = [jnp.where(x == 0, row[-1], found) for row, found in zip(samples, read)]
+    parameters, x = [parameter.reshape(()) for parameter in args[:-1]], args[-1].ravel()
+    axis = Axis(x, mirrored)
+    pieces = Pieces(axis, x, window(*parameters) if window else None)
+    points, are_exact = pieces.points(_NODES(x))
+
+    def evaluated(some: Array) -> list[Array]:
+        # XLA would move the parameters' work out of the loop over batches, and so compile another kernel.
+        return list(map(stored, kernel(*lax.optimization_barrier([*parameters, some]))))
+
+    def read(found: Array) -> Array:
+        samples, ends = found[:-2].reshape(points.shape), found[-2:]
+        first, later = fit.coefficients(samples)
+        outside = fit.outside(samples, ends)
+        rows = [ends[:1], outside[:1], jnp.where(are_exact, first, jnp.nan), outside[1:], ends[1:]]
+        first, later = stored(jnp.append(jnp.concatenate(rows), jnp.nan)), jnp.pad(later.T, ((2, 3), (0, 0)))
+        row, u = pieces.locate(x)
+        degree, later = later.shape[1], stored(later.ravel())
+        return fit.value(_entry(first, row), horner([_entry(later, row * degree + n) for n in range(degree)], u) * u)
+
+    results = list(map(read, evaluated(jnp.append(points, jnp.array([0, axis.end], x.dtype)))))
     missed = jnp.isnan(sum(results))
     # Batches of the table's own size share its trace and its compiled code.
-    results = only_where(missed, lambda _, some, __: list(kernel(*parameters, some)), x, results, points.size + 1)
+    results = only_where(missed, lambda _, some, __: evaluated(some), x, results, points.size + 2)
     return [result.reshape(shape) for result in results]
 
 
-@cache
-def _nodes(count: int) -> np.ndarray:
-    """Chebyshev's extrema, an odd number, shortened so that they are floats in every piece."""
-    return np.rint(-np.cos(np.linspace(0, np.pi, count)) * 1024) / 1024
-
-
-def _fitted(samples: Array) -> list[Array]:
-    """Each coefficient, by piece. The first is NaN where a piece fits badly, and in a piece added at each end."""
-    info, nodes = jnp.finfo(samples.dtype), _nodes(len(samples))
-    middle = samples[len(samples) // 2]
-    solution = np.linalg.pinv(np.vander(nodes, _DEGREE(samples) + 1, increasing=True)).astype(samples.dtype)
-    first, *later = jnp.matmul(solution, samples - middle, precision=lax.Precision.HIGHEST)
-    coefficients = [(middle + first)[None], *(c[None] for c in later)]
-    miss = abs(horner(coefficients, jnp.asarray(nodes[:, None], samples.dtype)) - samples)
-    moved = abs(samples[-1:] - samples[:1]) * 2**_PIECE_BITS  # at most x times the slope
-    meets = miss <= float(info.eps) * (_ROUNDINGS * abs(samples) + moved)
-    # Near the ends of the range, the differences of the samples are flushed to zero, or `moved` overflows.
-    least, most = float(info.tiny / info.eps), float(info.max * info.eps)
-    in_range = ((abs(samples) >= least) & (abs(samples) <= most)).all(0) | (samples == 0).all(0)
-    coefficients[0] = jnp.where((meets.all(0) & in_range)[None], coefficients[0], jnp.nan)
-    return [jnp.pad(c[0], 1, constant_values=jnp.nan) for c in coefficients]
-
-
-def _read(table: Sequence[Array], x: Array) -> Array:
-    bits, low_bits = to_bits(x), jnp.finfo(x.dtype).nmant - _PIECE_BITS
-    before_first = (constant_bits(2.0**_LOWEST, x) >> low_bits) - 1
-    piece = jnp.clip((bits >> low_bits).astype("int32") - before_first, 0, len(table[0]) - 1)
-    u = (bits & (2**low_bits - 1)).astype(x.dtype) * 2.0 ** (1 - low_bits) - 1
-    return horner([c.at[piece].get(mode="promise_in_bounds", wrap_negative_indices=False) for c in table], u)
+def _entry(table: Array, index: Array) -> Array:
+    return table.at[index].get(mode="promise_in_bounds", wrap_negative_indices=False)

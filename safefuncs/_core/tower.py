@@ -11,10 +11,11 @@ import jax.numpy as jnp
 import numpy as np
 from jax import Array, lax
 
-from safefuncs._core.blocks import Way, in_blocks
+from safefuncs._core.blocks import in_blocks
 from safefuncs._core.compiling import inlined
 from safefuncs._core.rules import keep_rules, nonzero
 from safefuncs._core.strong_zero import times
+from safefuncs._core.tabulating import Kernel, Table, table_of
 
 Orders = tuple[int, ...]
 Wanted = tuple[Orders, ...]
@@ -113,27 +114,36 @@ class CostlyTower(Tower):
     """A tower whose kernel holds many arrays at once, and so takes a long one in blocks.
 
     The kernel returns one array, which is complex if any argument is. With `shapes`, only the derivatives in that many
-    leading arguments are costly, and the other levels stay whole, to fuse with their neighbours.
+    leading arguments are costly, and the other levels stay whole, to fuse with their neighbours. A `table` can give
+    the value alone.
     """
 
-    _way: Way = "blocks"
-
-    def __init__(self, kernel: Callable[..., Any], shapes: int | None = None) -> None:
+    def __init__(self, kernel: Callable[..., Any], shapes: int | None = None, table: Table | None = None) -> None:
         super().__init__(kernel)
-        self._shapes = shapes
+        self._shapes, self._value_table = shapes, table
+
+    def _table(self, wanted: Wanted, values: Kernel) -> Table | None:
+        return None if any(map(any, wanted)) else self._value_table
 
     def _values(self, wanted: Wanted, static: Static) -> Callable[..., list[Any]]:
         costly = self._shapes is None or any(any(orders[: self._shapes]) for orders in wanted)
-        return partial(in_blocks, super()._values(wanted, static), len(wanted), self._way if costly else "whole")
+        values = super()._values(wanted, static)
+        return partial(in_blocks, values, len(wanted), not costly, self._table(wanted, values))
 
 
 class TabulatedTower(CostlyTower):
     """A costly tower that a CPU reads from a table, if the last argument is long and the others are scalars.
 
     No partial may have a spike in the last argument, whatever the others are, or it could hide between two nodes.
+    With `mirrored`, that argument is a probability.
     """
 
-    _way = "table"
+    def __init__(self, kernel: Callable[..., Any], mirrored: bool = False) -> None:
+        super().__init__(kernel)
+        self._mirrored = mirrored
+
+    def _table(self, wanted: Wanted, values: Kernel) -> Table:
+        return table_of(values, self._mirrored)
 
 
 class JointTower(CostlyTower):

@@ -22,7 +22,7 @@ import jax.numpy as jnp
 from jax import Array, lax
 
 from safefuncs._core import accurate
-from safefuncs._core.compiling import inlined
+from safefuncs._core.compiling import inlined, stored
 from safefuncs._core.decay import exp_in_range
 from safefuncs._core.double_word import rounded
 from safefuncs._core.elementwise import STAND_IN
@@ -39,7 +39,6 @@ from safefuncs._reductions.rows import (
     largest,
     linear_total,
     repaired,
-    stored,
     total,
 )
 from safefuncs._reductions.symmetric import symmetric

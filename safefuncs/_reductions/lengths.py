@@ -15,7 +15,7 @@ import jax
 import jax.numpy as jnp
 from jax import Array, lax
 
-from safefuncs._core.compiling import inlined
+from safefuncs._core.compiling import inlined, stored
 from safefuncs._core.double_word import leading_power, rounded
 from safefuncs._core.rules import Ruled
 from safefuncs._core.skipping import is_partitioned
@@ -26,7 +26,7 @@ from safefuncs._reductions.axes import Axes
 from safefuncs._reductions.deferral import row_kernel
 from safefuncs._reductions.exponentials import below
 from safefuncs._reductions.halves import standardised_by_halves
-from safefuncs._reductions.rows import count, first, folded, is_short, largest, repaired, stored, total
+from safefuncs._reductions.rows import count, first, folded, is_short, largest, repaired, total
 from safefuncs._reductions.symmetric import symmetric
 from safefuncs._reductions.tangents import dominant_from_others, dot
 from safefuncs._reductions.where import kept

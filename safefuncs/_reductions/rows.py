@@ -12,7 +12,7 @@ from jax import Array, lax
 from jax.extend.core import Primitive
 from jax.interpreters import ad, batching, mlir
 
-from safefuncs._core.compiling import inlined
+from safefuncs._core.compiling import inlined, stored
 from safefuncs._core.skipping import any_on_a_cpu_p, is_partitioned
 from safefuncs._reductions.axes import Axes, positional
 from safefuncs._reductions.where import kept
@@ -44,13 +44,6 @@ def is_pair(x: Array, axes: Axes) -> bool:
 def is_small(x: Array, axes: Axes) -> bool:
     """Whether compiling a kernel for x matters more than running it. Only a `row_kernel` sees the whole of x."""
     return _is_plain(x, axes) and not jax.export.is_symbolic_dim(x.size) and x.size < _WORTH_SKIPPING
-
-
-def stored(x: Array) -> Array:
-    """x, worked out once. XLA would repeat a row's work for each element that uses it."""
-    if jax.__version_info__ < (0, 12, 1):  # it drops a barrier before it fuses, but stores a quotient
-        return x / jnp.where(jnp.isnan(x), x, 1)
-    return lax.optimization_barrier(x)
 
 
 def folded(combine: Callable[[Array, Array], Array], x: Array, axes: Axes) -> Array:

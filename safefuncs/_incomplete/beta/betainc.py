@@ -18,10 +18,12 @@ from safefuncs._core.jet import Jet, Support, powers_up_to, where
 from safefuncs._core.logarithms import log_any
 from safefuncs._core.series import ByPrecision
 from safefuncs._core.skipping import by_shortcut
+from safefuncs._core.tabulating import tail_table
 from safefuncs._core.tower import JointTower, NestedTower, Orders, Wanted, raised
 from safefuncs._incomplete.beta.density import density
 from safefuncs._incomplete.beta.point import Point, ShapeSteps, shape_steps
 from safefuncs._incomplete.beta.tail import LARGEST_POWER, Tail
+from safefuncs._incomplete.gamma.distribution import underflows_outside
 from safefuncs._methods.scaled_jet import per_unit
 
 _DEEP_REACH = 1 / 6
@@ -32,6 +34,11 @@ def in_domain(a: Array, b: Array, x: Array) -> Array:
     """One shape may be 0 or infinite, unless the other leaves it open where the mass goes."""
     shapes = (a >= 0) & (b >= 0) & ((a > 0) | (b > 0)) & ((a < jnp.inf) | (b < jnp.inf))
     return shapes & (x >= 0) & (x <= 1)
+
+
+def _is_past_the_mass(a: Array, x: Array) -> Array:
+    """For an infinite shape, which puts all of it at one end."""
+    return jnp.where(a == jnp.inf, x == 1, x > 0)
 
 
 def _are_modest(own: Array, other: Array) -> Array:
@@ -65,13 +72,30 @@ def _partials_with(lower: bool, wanted: Wanted, a: Array, b: Array, x: Array, **
         jet, steps = jet_in_shapes(k)
         return per_unit(jet.partial((i, j, 0)), list(zip(steps, (i, j))))
 
-    step = jnp.where(a == jnp.inf, x == 1, x > 0) == lower
+    step = _is_past_the_mass(a, x) == lower
     limit, infinite = 0 if any(wanted[0]) else step.astype(x.dtype), jnp.isinf(a) | jnp.isinf(b)
     results = [nth(*orders) for orders in wanted]
     return [jnp.where(in_domain(a, b, x), jnp.where(infinite, limit, result), jnp.nan) for result in results]
 
 
-_betainc, _betaincc = (NestedTower(partial(_side_partials, lower), shapes=2) for lower in (True, False))
+def _smaller_tail(a: Array, b: Array, x: Array) -> Array:
+    tail = Tail(Point.at(((0, 0, 0),), a, b, x))
+    lower, upper = (abs(tail.side(side).value) for side in (True, False))
+    limit = jnp.where(_is_past_the_mass(a, x), -jnp.zeros_like(x), 0)
+    result = jnp.where(jnp.isinf(a) | jnp.isinf(b), limit, jnp.where(lower <= upper, lower, -upper))
+    return jnp.where(in_domain(a, b, x), result, jnp.nan)
+
+
+def _underflows_outside(a: Array, b: Array) -> tuple[Array, Array]:
+    """A beta variable is one gamma variable over its sum with another."""
+    (least_a, most_a), (least_b, most_b) = underflows_outside(a), underflows_outside(b)
+    return least_a / (least_a + most_b), most_a / (most_a + least_b)
+
+
+_betainc, _betaincc = (
+    NestedTower(partial(_side_partials, lower), 2, tail_table(_smaller_tail, not lower, True, _underflows_outside))
+    for lower in (True, False)
+)
 
 
 def _reach(lower: bool, orders: Orders) -> float:

@@ -24,6 +24,7 @@ from safefuncs._core.jet import Jet, powers_up_to, where
 from safefuncs._core.logarithms import log1p
 from safefuncs._core.series import ByPrecision
 from safefuncs._core.strong_zero import times
+from safefuncs._core.tabulating import tail_table
 from safefuncs._core.tower import CostlyTower, Orders
 from safefuncs._incomplete.beta.betainc import in_domain
 from safefuncs._incomplete.beta.frame import Frame, at_odds
@@ -135,8 +136,18 @@ def _unit_shape_end(orders: Orders, a: Array, b: Array, lower: Array) -> Array:
 
 def _quantile_nth(complement: bool, orders: Orders, a: Array, b: Array, p: Array) -> Array:
     """A partial of the quantile x, or of 1 - x."""
-    at_zero, at_one = (a == 0) | (b == jnp.inf), (b == 0) | (a == jnp.inf)
+    return _from_odds(complement, orders, a, b, p, _odds(a, b, p))
+
+
+def _from_nearer_end(a: Array, b: Array, p: Array) -> Array:
+    """The quantile x, or -(1 - x) if that is the smaller."""
     odds = _odds(a, b, p)
+    x, y = (abs(_from_odds(complement, _VALUE[0], a, b, p, odds)) for complement in (False, True))
+    return jnp.where(x <= y, x, -y)
+
+
+def _from_odds(complement: bool, orders: Orders, a: Array, b: Array, p: Array, odds: Array) -> Array:
+    at_zero, at_one = (a == 0) | (b == jnp.inf), (b == 0) | (a == jnp.inf)
     if any(orders):
         pinned = ((p == 0) | (p == 1)) & (orders[2] == 0)
         result = jnp.where(at_zero | at_one | pinned, 0, _derivative(orders, a, b, p, odds))
@@ -151,12 +162,13 @@ def _quantile_nth(complement: bool, orders: Orders, a: Array, b: Array, p: Array
     return jnp.where(in_domain(a, b, p), result, jnp.nan)
 
 
-_betaincinv = CostlyTower(partial(_quantile_nth, False))
-
-
-@CostlyTower
-def _betainccinv(orders: Orders, a: Array, b: Array, q: Array) -> Array:
+def _upper_quantile_nth(orders: Orders, a: Array, b: Array, q: Array) -> Array:
     return _quantile_nth(True, (orders[1], orders[0], orders[2]), b, a, q)
+
+
+_table = partial(tail_table, mirrored=True, costly=True)
+_betaincinv = CostlyTower(partial(_quantile_nth, False), table=_table(_from_nearer_end, upper=False))
+_betainccinv = CostlyTower(_upper_quantile_nth, table=_table(lambda a, b, q: _from_nearer_end(b, a, q), upper=True))
 
 
 @elementwise(_betaincinv, highest=16)

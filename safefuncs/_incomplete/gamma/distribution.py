@@ -7,18 +7,20 @@ series (DLMF 8.5.1), and those of either log near a large mean, which are in cen
 """
 
 from functools import partial
-from math import factorial, prod
+from math import factorial, log, prod
 
 import jax.numpy as jnp
 from jax import Array
 from jax.typing import ArrayLike
 
+from safefuncs._core import accurate
 from safefuncs._core.double_word import rounded
 from safefuncs._core.elementwise import elementwise
 from safefuncs._core.jet import Jet, powers_up_to
 from safefuncs._core.logarithms import log1p, log_any, scaled_log_nth
 from safefuncs._core.series import ByPrecision
 from safefuncs._core.skipping import by_shortcut, is_long
+from safefuncs._core.tabulating import tail_table
 from safefuncs._core.tower import CostlyTower, Orders
 from safefuncs._gamma.polygamma import gammaln_nth_positive
 from safefuncs._incomplete.gamma.central import central_log_partial, is_central
@@ -57,6 +59,19 @@ def probability_partial(upper: bool, orders: Orders, a: Array, x: Array) -> Arra
     if in_a or a.size != 1 or x.dtype != jnp.float64 or not is_long(x):
         return by_tail()
     return by_shortcut(is_modest(a), partial(by_tail, modest=True), by_tail)
+
+
+def _smaller_tail(a: Array, x: Array) -> Array:
+    tail = direct_tail(_point((0, 0), abs(a), abs(x)))
+    size = abs(tail.jet().value)
+    return _on_domain(a, x, jnp.where(tail.upper, -size, size))
+
+
+def underflows_outside(a: Array) -> tuple[Array, Array]:
+    """The points beyond which Chernoff's bound on a tail, (x / a)^a exp(a - x), is below the smallest normal float."""
+    depth = -log(jnp.finfo(a.dtype).tiny) / a
+    reach = jnp.sqrt(2 * depth) + depth
+    return a * accurate.exp(-reach), a * (1 + reach)
 
 
 def log_probability_partial(upper: bool, orders: Orders, a: Array, x: Array) -> Array:
@@ -116,7 +131,10 @@ def _log_lower_by_kummer(orders: Orders, a: Array, x: Array) -> Array:
     return total.log(total.value).partial() - (0 if orders[1] else gammaln_nth_positive(orders[0], a + 1))
 
 
-_gammainc, _gammaincc = (CostlyTower(partial(probability_partial, upper), shapes=1) for upper in (False, True))
+_gammainc, _gammaincc = (
+    CostlyTower(partial(probability_partial, upper), 1, tail_table(_smaller_tail, upper, window=underflows_outside))
+    for upper in (False, True)
+)
 _log_gammainc, _log_gammaincc = (
     CostlyTower(partial(log_probability_partial, upper), shapes=1) for upper in (False, True)
 )

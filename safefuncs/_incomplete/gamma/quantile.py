@@ -177,7 +177,9 @@ def quantile_partial(upper: bool, orders: Orders, a: Array, y: Array) -> Array:
     return jnp.where(inside, -result if upper and orders[1] % 2 else result, jnp.nan)
 
 
-_gammaincinv, _gammainccinv = (TabulatedTower(partial(quantile_partial, upper)) for upper in (False, True))
+_gammaincinv, _gammainccinv = (
+    TabulatedTower(partial(quantile_partial, upper), mirrored=True) for upper in (False, True)
+)
 
 
 @elementwise(_gammaincinv, highest=16)
