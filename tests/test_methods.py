@@ -159,16 +159,11 @@ def test_a_recurrence_that_carries_a_derivative_is_a_loop():
 
 def test_a_hypergeometric_sum(dtype):
     def entire_exponential_integral(x):  # the sum of x^n / (n! n)
-        return hypergeometric_sum(lambda n: x * (1 / n), lambda n: 1 / n, Jet.zero(x.orders), 24, x.value)
+        return hypergeometric_sum(lambda n: x * (1 / n), lambda n: 1 / n, x.support, 24, x.value)
 
     x = np.array([-1, 0, 0.5, 2], dtype)
     for order, got in enumerate(partials(entire_exponential_integral, x, 2)):
         assert_near(got, exact(lambda x: x * mp.hyp2f2(1, 1, 2, 2, x), x, order), 4)
-
-
-def test_a_hypergeometric_sum_counts_what_lies_beyond():
-    half = Jet.of((0,), np.float32(0.5))
-    assert hypergeometric_sum(lambda n: half, lambda n: 1.0, 2.0 * half, 3, half.value).value == 1
 
 
 def test_a_uniform_expansion(x64):

@@ -17,7 +17,7 @@ import numpy as np
 from jax import Array, lax
 
 from safefuncs._core.complex_plane import is_complex
-from safefuncs._core.jet import Jet, Number, Operand
+from safefuncs._core.jet import Jet, Number, Operand, Support
 from safefuncs._core.tower import Orders
 
 State = TypeVar("State")
@@ -127,10 +127,8 @@ def jet_sum(term: Callable[..., Jet], rows: Sequence[Sequence[float]], orders: O
 
 
 def hypergeometric_sum(
-    ratio: Callable[[Number], Jet], weight: Callable[[Number], Operand], beyond: Jet, count: int, like: Array
+    ratio: Callable[[Number], Jet], weight: Callable[[Number], Operand], support: Support, count: int, like: Array
 ) -> Jet:
-    """The sum of weight(n) ratio(1) ... ratio(n) for n from 1 to `count`, smallest term first.
-
-    `beyond` estimates the later terms, in units of the last product of ratios.
-    """
-    return recur_jets(lambda n, total: [(total + weight(n)) * ratio(n)], [beyond], range(count, 0, -1), like)[0]
+    """The sum of weight(n) ratio(1) ... ratio(n) for n from 1 to `count`, smallest term first."""
+    zero = Jet(support, {})
+    return recur_jets(lambda n, total: [(total + weight(n)) * ratio(n)], [zero], range(count, 0, -1), like)[0]

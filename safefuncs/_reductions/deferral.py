@@ -49,7 +49,10 @@ def _result_types(x: Any, *, call: _Call, axes: Axes) -> list[Any]:
     def like(x: Array) -> list[Array]:
         return [lax.expand_dims(lax.reduce_sum(x, axes), axes) if is_row else x for is_row in call.reduced]
 
-    return jax.make_jaxpr(like)(x).out_avals if any(call.reduced) else [x] * len(call.reduced)
+    if any(call.reduced) and not x.sharding.mesh.empty:
+        return jax.make_jaxpr(like)(x).out_avals
+    shapes = {True: tuple(1 if axis in axes else n for axis, n in enumerate(x.shape)), False: x.shape}
+    return [x.update(shape=shapes[is_row]) for is_row in call.reduced]  # far faster than tracing
 
 
 def _lower(context: Any, operand: Any, *, call: _Call, axes: Axes) -> Any:

@@ -29,8 +29,8 @@ _SINHC = Maclaurin(lambda m: Fraction(1 - m % 2, factorial(m + 1)))
 
 def hyp0f1_tail(b: Jet, z: Jet, length: int) -> Jet:
     """(0F1(; b; z) - 1) b / z, which is regular at b = 0."""
-    zero, like = Jet.zero(b.orders), b.value * z.value
-    return hypergeometric_sum(lambda k: z * (1 / (k + 1)) / (b + k), lambda k: 1.0, zero, length, like) + 1.0
+    like = b.value * z.value
+    return hypergeometric_sum(lambda k: z * (1 / (k + 1)) / (b + k), lambda k: 1.0, b.support, length, like) + 1.0
 
 
 def gauss_fraction(b: Jet, slope: Jet, numerator: Jet, length: int) -> Jet:

@@ -65,7 +65,7 @@ def leading_term(s: Jet, b: Jet, x: Array) -> Leading:
 def series_sum(s: Jet, b: Jet, x: Jet) -> Jet:
     """The sum over n."""
     count, like = _TERMS(x.value) + sum(x.support[-1]) + 1, s.value * b.value * x.value
-    return hypergeometric_sum(lambda n: (b * (-1 / n) + 1) * x, lambda n: 1 / (s + n), Jet(x.support, {}), count, like)
+    return hypergeometric_sum(lambda n: (b * (-1 / n) + 1) * x, lambda n: 1 / (s + n), x.support, count, like)
 
 
 def density_series(m: int, s: Jet, b: Jet, x: Jet) -> Jet:
@@ -75,7 +75,7 @@ def density_series(m: int, s: Jet, b: Jet, x: Jet) -> Jet:
         return reduce(Jet.__mul__, (s + (n - j) for j in range(1, m + 1)))
 
     bx, count = b * x, _TERMS(x.value) + sum(x.support[-1]) + 2 * m
-    return falling(0.0) + hypergeometric_sum(lambda n: bx * (-1 / n) + x, falling, Jet(x.support, {}), count, x.value)
+    return falling(0.0) + hypergeometric_sum(lambda n: bx * (-1 / n) + x, falling, x.support, count, x.value)
 
 
 @cache

@@ -166,8 +166,8 @@ class Student:
 
 def far_series(df: Jet, x: Jet) -> Jet:
     """2F1(a + 1/2, 1; a + 1; x) - 1, for x < FAR. The tail's hazard is df over 1 plus this (DLMF 8.17.8)."""
-    count, zero = _FAR_TERMS(x.value) + 2 * sum(x.orders), Jet(x.support, {})
-    return hypergeometric_sum(lambda n: (1 - 1 / (df + 2 * n)) * x, lambda n: 1.0, zero, count, x.value)
+    count = _FAR_TERMS(x.value) + 2 * sum(x.orders)
+    return hypergeometric_sum(lambda n: (1 - 1 / (df + 2 * n)) * x, lambda n: 1.0, x.support, count, x.value)
 
 
 def _far_hazard(student: Student) -> Jet:

@@ -127,7 +127,7 @@ def _log_lower_by_kummer(orders: Orders, a: Array, x: Array) -> Array:
     """A partial of log P = a log(x) - x - gammaln(a + 1) + log(M(1, a + 1, x)), of at least second order in a."""
     shape, position = Jet.of(orders, a, 1.0), Jet.of(orders, x, None, 1.0)
     terms = _KUMMER_TERMS(x) + sum(orders)
-    total = 1 + hypergeometric_sum(lambda n: position / (shape + n), lambda _: 1.0, shape.constant(0.0), terms, a * x)
+    total = 1 + hypergeometric_sum(lambda n: position / (shape + n), lambda _: 1.0, shape.support, terms, a * x)
     return total.log(total.value).partial() - (0 if orders[1] else gammaln_nth_positive(orders[0], a + 1))
 
 

@@ -49,8 +49,7 @@ def series_sum(a: Jet, x: Jet, looped: bool) -> Jet:
     """The sum of (-x)^n / (n! (a + n)), from n = 1."""
     count = _SERIES_TERMS(x.value) + sum(a.support[-1])
     if looped:
-        last = x * (-1 / count) / (a + float(count))
-        return hypergeometric_sum(lambda n: x * (-1 / n), lambda n: 1 / (a + n), last, count - 1, last.value)
+        return hypergeometric_sum(lambda n: x * (-1 / n), lambda n: 1 / (a + n), a.support, count, a.value * x.value)
     return polynomial([(-1) ** n / factorial(n) / (a + float(n)) for n in range(1, count + 1)], x) * x
 
 
