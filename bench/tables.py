@@ -14,7 +14,15 @@ from bench.timing import compile_timed, machine, race
 
 SIZE = 1 << 20
 PARAMETER = 2.3
-REACH = {"matern": 16, "kv": 30, "ive": 30, "gammaincinv": 1}  # of the last argument, from 0
+FUNCTIONS: dict[str, tuple[Callable[..., Array], float]] = {  # with the reach of the last argument, from 0
+    "matern": (sf.matern, 16),
+    "kv": (sf.kv, 30),
+    "ive": (sf.ive, 30),
+    "gammainc": (sf.gammainc, 30),
+    "betainc": (lambda a, x: sf.betainc(a, 4, x), 1),
+    "gammaincinv": (sf.gammaincinv, 1),
+    "betaincinv": (lambda a, x: sf.betaincinv(a, 4, x), 1),
+}
 
 
 def closed_matern(_: Array, r2: Array) -> Array:
@@ -43,11 +51,11 @@ def compared(f: Callable[..., Array], x: Array, closed: Callable[..., Array] | N
 def main() -> None:
     print(f"{machine()}; ns for each element, and the build")
     for dtype in DTYPES:
-        for name, reach in REACH.items():
+        for name, (f, reach) in FUNCTIONS.items():
             with jax.enable_x64(dtype == "float64"):
                 x = jnp.asarray(np.random.default_rng(0).uniform(0, reach, SIZE), dtype)
                 for gradient in (False, True):
-                    times = compared(getattr(sf, name), x, closed_matern if name == "matern" else None, gradient)
+                    times = compared(f, x, closed_matern if name == "matern" else None, gradient)
                     print(f"{name} {dtype}{' with its gradient' * gradient}: {times}", flush=True)
 
 

@@ -112,6 +112,12 @@ def test_a_table_keeps_the_shape_and_sees_a_mapped_axis():
     assert_allclose(jax.jit(jax.vmap(kinked, (None, 0)))(-1.0, x), np.sqrt(x + 1), rtol=1e-6)
 
 
+def test_a_table_under_strict_promotion(x64):
+    with jax.numpy_dtype_promotion("strict"), jax.numpy_rank_promotion("raise"):
+        got = jax.jit(kinked)(np.float32(-1), SPREAD.astype("float32"))
+    assert_allclose(got, np.sqrt(SPREAD + 1).astype("float32"), rtol=1e-6, strict=True)
+
+
 @pytest.mark.parametrize("style", ["Explicit", "shard_map"])
 def test_a_sharded_array_beside_a_scalar(style):
     x, split = np.tile(SPREAD.astype("float32"), 4), PartitionSpec("i")

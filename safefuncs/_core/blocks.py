@@ -48,7 +48,8 @@ def _evaluate(
         return kernel(*args)
     beside_scalars = all(arg.size == 1 for arg in args[:-1]) and not jnp.iscomplexobj(like)
     if table and on_a_cpu and beside_scalars and like.size >= table.fewest(like):
-        return table.results(partial(_pruned, table.kernel), *args)
+        with jax.numpy_dtype_promotion("standard"), jax.numpy_rank_promotion("allow"):
+            return table.results(partial(_pruned, table.kernel), *args)
     return kernel(*args) if whole else _looped(kernel, count, min(like.size // smallest, _MOST_BLOCKS), like, *args)
 
 

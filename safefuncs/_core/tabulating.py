@@ -99,7 +99,7 @@ class _TailFit(_PlainFit):
         middle = samples[len(samples) // 2]
         sizes = _side(jnp.signbit(middle), samples)
         logs = accurate.log(jnp.where(sizes == abs(middle), 1, rounded(sizes / abs(middle))))
-        depth = -accurate.log(jnp.where(middle == 0, 1, abs(middle)))[None]
+        depth = -accurate.log(jnp.where(middle == 0, 1, abs(middle)))
         fit, meets = _fitted(logs, _ROUNDINGS + jnp.minimum(_moved(logs), _ROUNDINGS) + 2 * depth)
         return jnp.where(meets, middle * (1 + fit[0]), jnp.nan), fit[1:]
 
@@ -121,7 +121,7 @@ def _fitted(changes: Array, roundings: Array) -> tuple[Array, Array]:
     at = nodes(len(changes))
     solution = np.linalg.pinv(np.vander(at, _DEGREE(changes) + 1, increasing=True)).astype(changes.dtype)
     coefficients = jnp.matmul(solution, changes, precision=lax.Precision.HIGHEST)
-    miss = abs(horner([c[None] for c in coefficients], jnp.asarray(at[:, None], changes.dtype)) - changes)
+    miss = abs(horner(list(coefficients), jnp.asarray(at[:, None], changes.dtype)) - changes)
     return coefficients, (miss - float(jnp.finfo(changes.dtype).eps) * roundings <= 0).all(0)
 
 
