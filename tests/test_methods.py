@@ -13,7 +13,7 @@ from safefuncs._definitions.precision import mp
 from safefuncs._methods import inversion, reciprocal_gamma
 from safefuncs._methods.continued_fractions import continued_fraction, continued_fraction_as_ratio
 from safefuncs._methods.log1pmx import log1p_curvature, log1pmx, log1pmx_small
-from safefuncs._methods.recurrences import hypergeometric_sum, recur, recur_jets
+from safefuncs._methods.recurrences import hypergeometric_sum, recur, recur_in_pairs, recur_jets
 from safefuncs._methods.scaled_jet import ScaledJet
 from safefuncs._methods.split_exponentials import times_exp, times_exp_keeping_poles
 from safefuncs._methods.uniform_expansions import uniform_expansion
@@ -155,6 +155,15 @@ def test_a_recurrence_that_carries_a_derivative_is_a_loop():
 
     assert has_loop(slope_of_cube, np.float32(2))
     assert quick_jit(slope_of_cube)(np.float32(2)) == 12
+
+
+def test_a_recurrence_in_pairs_keeps_its_parts_apart(dtype):
+    def step(k, state):
+        return state[0] + state[1], state[0], state[2] + k
+
+    start = np.array([[1, 1], [0, np.inf], [0, 1]], dtype)
+    got = quick_jit(lambda start: recur_in_pairs(step, list(start), range(10), start[0]))(start)
+    np.testing.assert_array_equal(got, [[89, np.inf], [55, np.inf], [45, 46]])
 
 
 def test_a_hypergeometric_sum(dtype):

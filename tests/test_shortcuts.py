@@ -104,3 +104,8 @@ def test_modest_scalar_shapes_take_the_beta_fraction_alone(name, dtype):
         sample = Sample(replace(spec, regions={"modest": region}), dtype, 5, 0, 0)
         got = np.array([f(*point[:2], np.full(2, point[2]))[0] for point in sample.points])
         assert_within_bound(spec, sample.cells((0, 0, 0), got))
+
+
+@pytest.mark.parametrize(("name", "kind"), [("ellipk", float), ("airye", float), ("airy", complex)])
+def test_no_reciprocal_root_keeps_a_float64_kernel_from_vectorising(name, kind, x64):
+    assert "rsqrt" not in jax.jit(getattr(sf, name)).lower(np.ones(8, kind)).compile().as_text()

@@ -94,7 +94,7 @@ def airye_nth(k: int, x: Array) -> tuple[Array, ...]:
         for _ in range(2 * k - 3):
             scaled = [rounded(each * (1 + 1 / root)) for each in scaled]
         scaled[1::2] = [each * (root if k == 1 else root + 1) for each in scaled[1::2]]
-        scaled = [jnp.where(x == jnp.inf, 0, each / jnp.sqrt(root + 1)) for each in scaled]
+        scaled = [jnp.where(x == jnp.inf, 0, each / rounded(jnp.sqrt(root + 1))) for each in scaled]
     else:
         solutions, xi = _solutions(x)
         scaled = [times_exp(y, jnp.where(each.far, 0, -each.sign * xi)) for each in solutions for y in each[:2]]

@@ -11,6 +11,7 @@ import jax.numpy as jnp
 from jax import Array, lax
 
 from safefuncs._core import accurate, exponentials, logarithms
+from safefuncs._core.double_word import rounded
 from safefuncs._core.trigonometry import sin_cos, sin_cos_anywhere, sin_cos_pi
 
 _TAN_EIGHTH_TURN = _root(2) - 1
@@ -91,7 +92,7 @@ def sqrt(z: Array) -> Array:
         return jnp.sqrt(z)
     shrink = _per_size(z)
     small = stretched(z, shrink)
-    large = jnp.sqrt(0.5 * (jnp.sqrt(squared_modulus(small)) + abs(small.real))) / jnp.sqrt(shrink)
+    large = jnp.sqrt(0.5 * (jnp.sqrt(squared_modulus(small)) + abs(small.real))) / rounded(jnp.sqrt(shrink))
     other = jnp.where(large == 0, 0, 0.5 * abs(z.imag) / large)
     return complex_of(jnp.where(z.real < 0, other, large), sign_of(z.imag) * jnp.where(z.real < 0, large, other))
 

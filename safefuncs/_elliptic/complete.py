@@ -14,6 +14,7 @@ import jax.numpy as jnp
 from jax import Array
 from jax.typing import ArrayLike
 
+from safefuncs._core.double_word import rounded
 from safefuncs._core.elementwise import elementwise
 from safefuncs._core.jet import Jet, Number
 from safefuncs._core.logarithms import log_positive
@@ -50,7 +51,7 @@ def _by_means(k: int, p: Array, weighted: bool) -> Array:
 
 def first_kind_nth(k: int, p: Array) -> Array:
     """The k-th derivative of K in m."""
-    inside = _by_means(k, p, weighted=False) if k else _fitted(tables.FIRST, p) / jnp.sqrt(jnp.maximum(p, 1))
+    inside = _by_means(k, p, weighted=False) if k else _fitted(tables.FIRST, p) / rounded(jnp.sqrt(jnp.maximum(p, 1)))
     return jnp.where(p > 0, jnp.where(p == jnp.inf, 0, inside), jnp.where(p == 0, jnp.inf, jnp.nan * p))
 
 

@@ -20,7 +20,7 @@ from safefuncs._core.jet import Number
 from safefuncs._core.logarithms import log1p, log1p_finite, log_positive
 from safefuncs._core.series import ByPrecision, split_horner
 from safefuncs._gamma.gamma_function import rgamma_nth
-from safefuncs._methods.recurrences import recur
+from safefuncs._methods.recurrences import recur, recur_in_pairs
 
 _LOWERINGS, _TERMS_ABOVE = 40, ByPrecision(13, 22)
 _DEGREE, _UNIT = ByPrecision(72, 128), 32.0
@@ -52,12 +52,12 @@ def kummer(a: Array, b: Array, x: Array) -> Array:
     high, low = two_sum(jnp.where(left, b, 0), jnp.where(left, -a, a))
 
     def step(row: Number, state: Any) -> Any:
-        (k, unit, top_unit), (product, value, size) = row, state
+        (k, unit, top_unit), (value, size, product) = row, state
         top, product = (rounded(high + k) + low) * (z * top_unit), product * ((b + k) * unit)
-        return product, value * top + product, size * abs(top) + product
+        return value * top + product, size * abs(top) + product, product
 
     one, rows = jnp.ones_like(high + x), [(k, 1 / (k + 8), 1 / ((k + 1) * (k + 8))) for k in range(terms)]
-    product, value, size = recur(step, (one, one, one * (8 / eps)), rows[::-1], x, looped=True)
+    value, size, product = recur_in_pairs(step, (one, one * (8 / eps), one), rows[::-1], x)
     holds = (size < abs(value) * (_MOST_CANCELLATION / 4)) & (b > 1e-6) & (product < jnp.inf)
     holds &= (abs(z) * jnp.maximum(abs(high + terms) / (b + terms), 1) < 0.8 * terms) & (a != 0)
     return jnp.where(holds, value / product * accurate.exp(jnp.where(left, x, 0)), jnp.nan)
@@ -96,25 +96,16 @@ def gauss(a: Array, b: Array, c: Array, x: Array) -> Array:
     # 1 / eps, so that they count the terms left out as well as the roundings.
 
     def step(row: Number, state: Any) -> Any:
-        (n, unit, near_unit, far_unit), (product, value, after, size, size_after) = row, state
+        (n, unit, near_unit, far_unit), (value, after, size, size_after, product) = row, state
         bottom = (c + n) * unit
         near, far = (p + n) * (drive * near_unit), (twice + n) * (less + n) * (square * far_unit) * bottom
         product = product * bottom
-        return (
-            product,
-            value * near + (after * far + product),
-            value,
-            size * abs(near) + (size_after * abs(far) + product),
-            size,
-        )
+        larger = size * abs(near) + (size_after * abs(far) + product)
+        return value * near + (after * far + product), value, larger, size, product
 
-    one, rows = (
-        jnp.ones_like(drive),
-        [(n, 1 / (n + 16), 1 / ((n + 16) * (n + 1)), 1 / ((n + 2) * (n + 17))) for n in range(terms)],
-    )
-    product, value, _, size, _ = recur(
-        step, (one, one, 0 * one, one * (8 / eps), one * (8 / eps)), rows[::-1], x, looped=True
-    )
+    rows = [(n, 1 / (n + 16), 1 / ((n + 16) * (n + 1)), 1 / ((n + 2) * (n + 17))) for n in range(terms)]
+    start = [jnp.full_like(drive, first) for first in (1, 0, 8 / eps, 8 / eps, 1)]
+    value, _, size, _, product = recur_in_pairs(step, start, rows[::-1], x)
     later = jnp.maximum(abs(twice + terms) / terms, 1) * jnp.maximum(abs(less + terms) / (c + terms), 1) * square
     falls = abs(drive) / (c + terms) * jnp.maximum(abs(p + terms) / terms, 1) + later / 0.9 < 0.9
     logs = twice * log1p(u), jnp.where(turned, (c - a - b) * log1p(-x), 0)

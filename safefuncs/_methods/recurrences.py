@@ -38,6 +38,23 @@ def recur(
     return _loop(step, start, counts, like, unroll=1 if in_the_plane else 8)
 
 
+def recur_in_pairs(
+    step: Callable[[Number, Sequence[Array]], Sequence[Array]], start: Sequence[Array], counts: Counts, like: Array
+) -> list[Array]:
+    """`recur` in a loop, for real arrays of one shape, of which the first two share their work, as do the next two.
+
+    A CPU would repeat that work for each. Carried as one complex number, a pair has it done once.
+    """
+
+    def packed(state: Sequence[Array]) -> list[Array]:
+        return [*map(lax.complex, state[::2], state[1::2]), *state[len(state) // 2 * 2 :]]
+
+    def unpacked(carry: Sequence[Array]) -> list[Array]:
+        return [part for each in carry for part in ((each.real, each.imag) if is_complex(each) else (each,))]
+
+    return unpacked(_loop(lambda k, carry: packed(step(k, unpacked(carry))), packed(start), counts, like, unroll=8))
+
+
 def recur_jets(
     step: Callable[..., Sequence[Jet]],
     start: Sequence[Jet],

@@ -13,7 +13,7 @@ from jax import Array
 
 from safefuncs._bessel.real_order.amplitude import FIRST_KIND, SECOND_KIND, amplitude
 from safefuncs._core import complex_plane as plane
-from safefuncs._core.double_word import leading_power
+from safefuncs._core.double_word import leading_power, rounded
 from safefuncs._core.jet import Jet, where
 from safefuncs._core.logarithms import ARCTANH_SERIES
 from safefuncs._core.series import ByPrecision
@@ -63,7 +63,9 @@ class Saddle:
             jnp.where(inside, 0, abs(self.side)),
         )
         sine_square = order.value**2 * plane.moderate_inverse(self.square.real if on_the_axis else self.square)
-        scale = plane.stretched(plane.moderate_inverse(plane.sqrt(w.value)), (1 / sqrt(2 * pi)) / jnp.sqrt(self.unit))
+        scale = plane.stretched(
+            plane.moderate_inverse(plane.sqrt(w.value)), (1 / sqrt(2 * pi)) / rounded(jnp.sqrt(self.unit))
+        )
         return [
             ScaledJet(
                 scale * phase,

@@ -32,7 +32,7 @@ from jax import Array, lax
 
 from safefuncs._bessel.real_order import real_order_tables as tables
 from safefuncs._core import accurate
-from safefuncs._core.complex_plane import moderate_inverse
+from safefuncs._core.complex_plane import is_complex, moderate_inverse
 from safefuncs._core.exponentials import expm1
 from safefuncs._core.jet import Jet, Number
 from safefuncs._core.series import ByPrecision, horner
@@ -57,7 +57,7 @@ def amplitude(kind: int, v: Jet, w: Jet, unit: Array, quadrature: bool = True, s
     powers = tuple((i, j) for i in range(a + 1) for j in range(a + b - i + 1))
     inverse, radius = moderate_inverse(w.value), w.value * unit
     p = v.value * inverse
-    found = _debye(powers, p, p * p if square is None else square, kind * (inverse / unit))
+    found = _debye(powers, p, p * p if square is None else square, inverse / unit, kind)
     if quadrature:
         order = v.value * unit
         sums = _arc_and_ray(powers, order, radius) if kind == FIRST_KIND else _line(powers, order, radius - order)
@@ -139,18 +139,22 @@ def _debye_table(powers: tuple[Orders, ...], degree: int) -> np.ndarray:
     return table
 
 
-def _debye(powers: tuple[Orders, ...], p: Array, square: Array, inverse: Array) -> list[Array]:
-    """The two kinds differ only in the sign of `inverse`, so they share their polynomials in `square`."""
+def _debye(powers: tuple[Orders, ...], p: Array, square: Array, inverse: Array, kind: int) -> list[Array]:
+    """The two kinds differ only in the sign of their odd terms, so they share their polynomials in `square`."""
     degrees = _DEBYE_DEGREE(p)
     table = _debye_table(powers, degrees[min(max(map(sum, powers)), len(degrees) - 1)])
     if len(powers) == 1:
-        sums = [horner([horner(row[: k + 1, 0].tolist(), square) for k, row in enumerate(table)], inverse)]
-    else:
+        rows = [horner(row[: k + 1, 0].tolist(), square) for k, row in enumerate(table)]
+        if not is_complex(inverse):
+            return [horner(rows, kind * inverse)]
+        # Fused with their use, the complex sums are too long a body for a CPU to vectorise.
+        even, odd = lax.optimization_barrier([horner(rows[i::2], inverse * inverse) for i in (0, 1)])
+        return [even + odd * (kind * inverse)]
 
-        def step(total: Array, _: Sequence[Number], row: Sequence[Number]) -> Array:
-            return total * inverse[None] + horner(row, square[None])
+    def step(total: Array, _: Sequence[Number], row: Sequence[Number]) -> Array:
+        return total * (kind * inverse)[None] + horner(row, square[None])
 
-        sums = _fold_rows(step, np.zeros((len(table), 0)), table[::-1], p)
+    sums = _fold_rows(step, np.zeros((len(table), 0)), table[::-1], p)
     return [total * p if in_v % 2 else total for (in_v, _), total in zip(powers, sums)]
 
 

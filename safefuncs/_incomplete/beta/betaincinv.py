@@ -17,7 +17,7 @@ from jax import Array, lax
 from jax.typing import ArrayLike
 
 from safefuncs._core import accurate
-from safefuncs._core.double_word import quotient
+from safefuncs._core.double_word import quotient, rounded
 from safefuncs._core.elementwise import elementwise
 from safefuncs._core.exponentials import expm1
 from safefuncs._core.jet import Jet, powers_up_to, where
@@ -51,7 +51,7 @@ def _guess(a: Array, b: Array, p: Array) -> Array:
     log_large_beta = log_s_beta + (accurate.log(large) - accurate.log(s))
     from_near, from_far = (near + log_s_beta) / s, (far + log_large_beta) / large
 
-    deviate = ndtri_nth(0, p) * jnp.where(a <= b, 1, -1) / jnp.sqrt(origin.size.value)
+    deviate = ndtri_nth(0, p) * jnp.where(a <= b, 1, -1) / rounded(jnp.sqrt(origin.size.value))
     skew = (1 - origin.ratio.value) / (1 + origin.ratio.value)
     bend = deviate * skew / 6
     shift = jnp.where(deviate > 0, log1p(deviate * (1 + 0.5 * deviate - bend)), deviate * (1 - bend))
