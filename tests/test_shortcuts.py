@@ -109,3 +109,11 @@ def test_modest_scalar_shapes_take_the_beta_fraction_alone(name, dtype):
 @pytest.mark.parametrize(("name", "kind"), [("ellipk", float), ("airye", float), ("airy", complex)])
 def test_no_reciprocal_root_keeps_a_float64_kernel_from_vectorising(name, kind, x64):
     assert "rsqrt" not in jax.jit(getattr(sf, name)).lower(np.ones(8, kind)).compile().as_text()
+
+
+@pytest.mark.slow
+def test_yv_of_a_long_array_beside_a_scalar_order(x64):
+    x, f = np.linspace(0.01, 5, WORTH_COMPILING), jax.jit(sf.yv)
+    for v in np.array([0, 0.3, 2.5, 7]):
+        want = [float(mp.bessely(v, each)) for each in x[::200]]
+        assert_allclose(f(v, x)[::200], want, rtol=4e-15, atol=4e-15)

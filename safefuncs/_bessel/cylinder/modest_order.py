@@ -11,6 +11,7 @@ Whatever depends on the order alone is kept apart from x, so that for a scalar o
 
 from math import log, pi, sqrt
 
+import jax
 import jax.numpy as jnp
 from jax import Array
 
@@ -22,6 +23,7 @@ from safefuncs._core.exponentials import expm1
 from safefuncs._core.jet import Jet, Number
 from safefuncs._core.logarithms import log_positive
 from safefuncs._core.series import ByPrecision, horner
+from safefuncs._core.skipping import is_long
 from safefuncs._core.trigonometry import sin_cos, sin_cos_pi
 from safefuncs._gamma.gamma_function import gammaln1p_nth
 from safefuncs._methods.reciprocal_gamma import EVEN_PART, ODD_PART
@@ -69,7 +71,9 @@ def _temme(mu: Array, x: Array) -> Pair:
         return f, p, q, lower + g, upper + (p - k * g)
 
     start: tuple[Array, ...] = (f, p, q, f + weight * q, p)
-    *_, lower, upper = recur(add, start, range(1, _Y_TERMS(x) + 1), x)
+    # Beside a scalar order no step has a quotient to store, and JAX 0.12 starts the chain again for each term.
+    looped = mu.size == 1 and is_long(x) and jax.__version_info__ >= (0, 12, 1)
+    *_, lower, upper = recur(add, start, range(1, _Y_TERMS(x) + 1), x, looped)
     return lower * (-1 / pi), upper * (-2 / pi) / x
 
 
