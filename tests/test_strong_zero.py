@@ -20,6 +20,20 @@ def test_only_a_zero_on_the_right_wins_in_the_value():
     assert_array_equal(times(x, y), [0, 0, 0, 0, 0, 6])
 
 
+@pytest.mark.parametrize("dtype", ["float32", "float64"])
+@pytest.mark.parametrize("length", [2, 3, 8])
+def test_many_short_rows_get_the_same_product(dtype, length):
+    info = np.finfo(dtype)
+    sizes = np.array([0, info.tiny, 0.3, 1, info.max, inf, nan], dtype)
+    x, y = (np.tile(grid.ravel(), 48) for grid in np.meshgrid(*[np.r_[sizes, -sizes]] * 2))
+    rows = np.stack([np.roll(y, 14 * i) for i in range(length)], axis=-1)
+    with jax.enable_x64(dtype == "float64"):
+        expected = np.stack([times(x, column) for column in rows.T], axis=-1)
+        assert_array_equal(expected[(x[:, None] == 0) | (rows == 0)], 0)
+        assert_array_equal(times(x[:, None], rows), expected)
+        assert_array_equal(times(rows, x[:, None]), expected)
+
+
 def test_zero_tangents_and_cotangents_win():
     assert grad(sf.multiply_no_nan)(nan, 0.0) == 0
     assert grad(lambda y: 0.0 * sf.multiply_no_nan(inf, y))(0.0) == 0

@@ -19,7 +19,10 @@ from jax.interpreters import ad, batching, mlir
 from jax.typing import ArrayLike
 
 from safefuncs._core.batching import aligned
+from safefuncs._core.bits import constant_bits, to_bits
 from safefuncs._core.compiling import always_jit, inlined
+
+_SHORT_ROW, _MANY = 8, 2**13  # elements
 
 strong_product_p = Primitive("strong_product")
 
@@ -64,9 +67,28 @@ def _lower(context: Any, *operands: Any, symmetric: bool, apart: bool) -> Any:
     return [hlo.select(hlo.or_(is_zero(x), is_zero(y)) if symmetric else is_zero(y), zero, hlo.multiply(x, y))]
 
 
+@inlined
+def _by_smaller_factor(x: Array, y: Array, **_: bool) -> Array:
+    """The same product on a CPU, which reads a subnormal as 0, from one test that depends on both factors.
+
+    LLVM splits a row's loop on a test that is the same along it, and with AVX-512 then leaves it as scalar code.
+    """
+    smaller = jnp.minimum(to_bits(abs(x)), to_bits(abs(y)))
+    return jnp.where(smaller < constant_bits(float(jnp.finfo(x.dtype).tiny), x), 0, x * y)
+
+
+def _gains_by_smaller_factor(result: Any) -> bool:
+    if jax.__version_info__ < (0, 12, 1) or result.dtype not in (np.float32, np.float64):  # older ones gain nothing
+        return False
+    is_static = result.sharding.mesh.empty and not any(map(jax.export.is_symbolic_dim, result.shape))
+    return is_static and result.size >= _MANY and 1 < result.shape[-1] <= _SHORT_ROW
+
+
 def _lower_on_cpu(context: Any, x: Any, y: Any, **params: bool) -> Any:
+    by_bits = params["symmetric"] and _gains_by_smaller_factor(*context.avals_out)
+    lower = mlir.lower_fun(_by_smaller_factor, multiple_results=False) if by_bits else _lower
     stored = hlo.optimization_barrier if params["apart"] else lambda values: values[0]
-    return [stored(_lower(context, stored([x]), y, **params))]
+    return [stored(lower(context, stored([x]), y, **params))]
 
 
 def product_type(x: Any, y: Any, **_: bool) -> Any:
