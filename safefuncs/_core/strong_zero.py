@@ -51,10 +51,15 @@ def _evaluate(x: Array, y: Array, *, symmetric: bool, apart: bool) -> Array:
     return lax.select(jnp.broadcast_to(vanishes, product.shape), lax.full_like(product, 0), product)
 
 
+def _is_plain(result: Any) -> bool:
+    """Whether it has a static shape, and is on no mesh."""
+    return result.sharding.mesh.empty and not any(map(jax.export.is_symbolic_dim, result.shape))
+
+
 def _lower(context: Any, *operands: Any, symmetric: bool, apart: bool) -> Any:
     """A high derivative has hundreds of these, and tracing each would be half of the time to lower it."""
     (result,) = context.avals_out
-    if not result.sharding.mesh.empty or any(map(jax.export.is_symbolic_dim, result.shape)):
+    if not _is_plain(result):
         return mlir.lower_fun(_evaluate, multiple_results=False)(context, *operands, symmetric=symmetric, apart=apart)
 
     def spread(value: Any) -> Any:
@@ -80,8 +85,7 @@ def _by_smaller_factor(x: Array, y: Array, **_: bool) -> Array:
 def _gains_by_smaller_factor(result: Any) -> bool:
     if jax.__version_info__ < (0, 12, 1) or result.dtype not in (np.float32, np.float64):  # older ones gain nothing
         return False
-    is_static = result.sharding.mesh.empty and not any(map(jax.export.is_symbolic_dim, result.shape))
-    return is_static and result.size >= _MANY and 1 < result.shape[-1] <= _SHORT_ROW
+    return _is_plain(result) and result.size >= _MANY and 1 < result.shape[-1] <= _SHORT_ROW
 
 
 def _lower_on_cpu(context: Any, x: Any, y: Any, **params: bool) -> Any:

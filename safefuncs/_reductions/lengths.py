@@ -137,6 +137,7 @@ def _turn_kernel(axes: Axes, tangent: Array, direction: Array, length: Array) ->
         return _turn(axes, tangent, direction, length)
     across = _of_others(direction * direction, *axes)
     turn = times(tangent, across) - times(_of_others(times(tangent, direction), *axes), direction)
+    # A select on the length would be the same along the row, and leave it as scalar code with AVX-512.
     return jnp.where(turn == 0, 0, turn / jnp.where(length == 0, jnp.inf, length))
 
 
