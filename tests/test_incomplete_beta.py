@@ -48,6 +48,16 @@ def test_derivatives_in_x_are_their_limits_at_the_ends():
     check(sf.log_betainc, (0, 0, 1), [(2, 3, 0, inf), (4, 1, 1, 4), (2, 3, 1, 0), (1000, 1, 1e-30, 1e33)])
 
 
+@pytest.mark.slow
+def test_a_whole_hessian_has_the_limits_of_its_separate_partials():
+    shapes = [0, 1e-20, 0.5, 1, 2, 3, 40, inf, nan]
+    args = [grid.ravel() for grid in np.meshgrid(*np.float32([shapes, shapes]), np.float32([0, 1e-12, 0.25, 1, 2]))]
+    hessian = jax.jit(jax.vmap(jax.hessian(sf.betainc, (0, 1, 2))))(*args)
+    for i, j in (0, 0), (1, 1), (0, 2), (1, 2), (2, 2):
+        orders = tuple((i == axis) + (j == axis) for axis in range(3))
+        assert_allclose(hessian[i][j], jax.jit(jax.vmap(nested_grad(sf.betainc, orders)))(*args), 1e-4, 1e-30)
+
+
 def test_density_outlives_the_underflow_of_the_power():
     check(sf.betainc, (0, 0, 1), [(2, 1, 1e-30, 2e-30), (0.01, 1, 1e-30, 0.01 * 1e-30**-0.99)], rtol=2e-5)
 

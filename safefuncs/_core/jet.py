@@ -108,7 +108,9 @@ class Jet:
         return self._next({power: term for power, term in self.terms.items() if not power[axis]})
 
     def cut(self, orders: Orders) -> "Jet":
-        support = powers_up_to(orders)
+        return self.within(powers_up_to(orders))
+
+    def within(self, support: Support) -> "Jet":
         return Jet(support, {power: self[power] for power in support if power in self.terms}, self.depth)
 
     def constant(self, value: Operand) -> "Jet":
@@ -203,6 +205,11 @@ class Jet:
     def apply(self, nth: Callable[[int, Array], Number]) -> "Jet":
         """f of this jet, for a kernel that gives the k-th derivative of f."""
         return self.substitute(nth(0, self.value), lambda k: _times(nth(k, self.value), 1 / factorial(k)))
+
+    def apply_costly(self, nth: Callable[[int, Array], Array]) -> "Jet":
+        """`apply`, for a long kernel. Its results are stored if mixed terms would each compile them again."""
+        is_mixed = any(max(power) < sum(power) for power in self.support)
+        return self.apply((lambda k, x: lax.optimization_barrier(nth(k, x))) if is_mixed else nth)
 
     def horner(self, coefficients: Sequence[Operand]) -> "Jet":
         """The polynomial in this jet with these coefficients, in ascending powers."""

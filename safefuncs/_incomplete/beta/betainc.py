@@ -20,8 +20,8 @@ from safefuncs._core.series import ByPrecision
 from safefuncs._core.skipping import by_shortcut
 from safefuncs._core.tabulating import tail_table
 from safefuncs._core.tower import JointTower, NestedTower, Orders, Wanted, raised
-from safefuncs._incomplete.beta.density import density
-from safefuncs._incomplete.beta.point import Point, ShapeSteps, shape_steps
+from safefuncs._incomplete.beta.density import density, density_at
+from safefuncs._incomplete.beta.point import Point, ShapeSteps, SortedPoint, is_symmetric, shape_steps
 from safefuncs._incomplete.beta.tail import LARGEST_POWER, Tail
 from safefuncs._incomplete.gamma.distribution import underflows_outside
 from safefuncs._methods.scaled_jet import per_unit
@@ -59,14 +59,24 @@ def _side_partials(lower: bool, wanted: Wanted, a: Array, b: Array, x: Array) ->
 
 
 def _partials_with(lower: bool, wanted: Wanted, a: Array, b: Array, x: Array, **options: Any) -> list[Array]:
+    def support_of(k: int) -> Support:
+        """One jet serves all the partials of order k in x."""
+        return powers_up_to(*((i, j, 0) for i, j, own in wanted if own == k))
+
+    if in_shapes := support_of(0):
+        is_sorted = is_symmetric(wanted) and sum(in_shapes[-1]) > 1
+        point = (SortedPoint if is_sorted else Point).at(in_shapes, a, b, x, **options)
+        side = point.restored(Tail(point).side(point.is_mirrored != lower))
+
     @cache
     def jet_in_shapes(k: int) -> tuple[Jet, ShapeSteps]:
-        """One jet serves all the partials of order k in x."""
-        support = powers_up_to(*((i, j, 0) for i, j, own in wanted if own == k))
         if not k:
-            return Tail(Point.at(support, a, b, x, **options)).side(lower), ()
+            return side, ()
+        support = support_of(k)
         steps = shape_steps(sum(support[-1]), a, b, x)
-        return density(support, k - 1, a, b, x, steps) * (1.0 if lower else -1.0), steps
+        is_shared = k < 3 and not steps and set(support) <= set(in_shapes)
+        slope = density_at(k - 1, point.within(support)) if is_shared else density(support, k - 1, a, b, x, steps)
+        return slope * (1.0 if lower else -1.0), steps
 
     def nth(i: int, j: int, k: int) -> Array:
         jet, steps = jet_in_shapes(k)

@@ -44,7 +44,7 @@ def central_hazard(size: Jet, skew: Jet, gap: Jet) -> Jet:
     z = theta * (2 * (q * of_a + p * of_b)).sqrt()
     root = size.sqrt()
     weight, g = _expansion(skew, 1 / size, z)
-    return size / (weight * root * (-z * root).apply(partial(_mills_nth, sum(z.support[-1]) > 1)) - g)
+    return size / (weight * root * (-z * root).apply_costly(partial(_mills_nth, sum(z.support[-1]) > 1)) - g)
 
 
 def _expansion(skew: Jet, inverse_size: Jet, z: Jet) -> tuple[Jet, Jet]:

@@ -26,16 +26,17 @@ from safefuncs._incomplete.beta.small_shape import density_series, is_near_end
 def density(support: Support, m: int, a: Array, b: Array, x: Array, steps: ShapeSteps) -> Jet:
     """The m-th derivative of the density in x, as a jet in the shapes' steps. At 0 and 1 each term is its limit."""
     support = tuple(power for power in support if not power[2])
-    result = _density(m, Point.at(support, a, b, x, steps=steps))
+    result = density_at(m, Point.at(support, a, b, x, steps=steps))
     if m < 2:
         return result
     # For an integer a <= m, P_m is a multiple of a power of x, and can underflow where the result is its limit.
     flat = (a <= m) & (a == jnp.rint(a)) & (x * (b + 1) < jnp.finfo(x.dtype).eps / 8)
-    limit = _density(m, Point.at(support, a, b, jnp.zeros((), x.dtype), steps=steps))
+    limit = density_at(m, Point.at(support, a, b, jnp.zeros((), x.dtype), steps=steps))
     return Jet(support, {**result.terms, **where(flat, limit.constant_in(0), result.constant_in(0)).terms})
 
 
-def _density(m: int, point: Point) -> Jet:
+def density_at(m: int, point: Point) -> Jet:
+    """`density` for m < 2, at a point whose x is constant."""
     support, x = point.x.support, point.x.value
     exponent, weight = point.exponent, point.size * point.norm
     if len(support) > 1:  # the slope in the larger shape can be as small as the smaller shape
@@ -57,9 +58,10 @@ def _density(m: int, point: Point) -> Jet:
 
     def limit(power: Orders) -> Array:
         ends = [_limit(coefficients, power, axis, own.value) for axis in (0, 1)]
-        return jnp.where(at_zero, ends[0], jnp.where(x == 1, (-1) ** m * ends[1], inside.term(power)))
+        return jnp.where(at_zero, ends[0], jnp.where(point.y.value == 0, (-1) ** m * ends[1], inside.term(power)))
 
-    return Jet(support, {power: limit(power) for power in support})
+    result = point.restored(Jet(support, {power: limit(power) for power in support}))
+    return where(point.is_mirrored, -result, result) if m % 2 else result
 
 
 def _leibniz(m: int, n: int, a: Jet, b: Jet) -> Operand:

@@ -9,10 +9,12 @@ cancel to first order at x = A / N, so their linear parts are removed by hand.
 """
 
 from collections.abc import Callable, Sequence
-from functools import cached_property
+from copy import copy
+from functools import cached_property, partial
 from math import pi
 from typing import Any, NamedTuple
 
+import jax
 import jax.numpy as jnp
 from jax import Array
 
@@ -51,6 +53,15 @@ def _exchanged(power: Orders) -> Orders:
     return (power[1], power[0], *power[2:])
 
 
+def is_symmetric(powers: Sequence[Orders]) -> bool:
+    """Whether they treat a and b alike."""
+    return {_exchanged(power) for power in powers} == set(powers)
+
+
+def _exchange_unless(keep: Array, jet: Jet) -> Jet:
+    return where(keep, jet, Jet(jet.support, {_exchanged(power): term for power, term in jet.terms.items()}))
+
+
 class Point:
     """a, b, x and y = 1 - x as jets. The smaller of x and y is taken as exact.
 
@@ -58,6 +69,8 @@ class Point:
     of the smaller one. A `reach` below 1 shrinks the series' region, and the fraction goes deeper to cover it.
     `by_fraction` promises that the shapes need no other region, which XLA then drops.
     """
+
+    is_mirrored: bool | Array = False  # whether its lower tail is the caller's upper one
 
     def __init__(
         self,
@@ -73,35 +86,47 @@ class Point:
         self.steps, self.reach, self.by_fraction = steps or (1.0, 1.0), reach, by_fraction
         self.a, self.b = Jet.linear(x.support, a, self.steps[0]), Jet.linear(x.support, b, None, self.steps[1])
         self.x, self.y = x, (-x).with_value(y)
-        self.a_is_smaller = a <= b if by_position is None else jnp.where(by_position, x.value <= y, a <= b)
-        self.smaller = where(self.a_is_smaller, self.a, self.b)
-        self.larger = where(self.a_is_smaller, self.b, self.a)
-        self.by_size = smaller, larger, exchange = self.in_order(self.a_is_smaller)
+        a_first = a <= b if by_position is None else jnp.where(by_position, x.value <= y, a <= b)
+        self.a_is_smaller, self.smaller, self.larger, self.near, self.by_size = self._sorted(a_first)
+        smaller, larger, exchange = self.by_size
         ratio = smaller / larger
         self.ratio = exchange(ratio)
         self.size = exchange(smaller / (ratio + 1))  # a b / (a + b)
-        self.near = where(self.a_is_smaller, self.x, self.y)  # the distance to the smaller shape's end
         self.in_series = in_series(self.smaller.value, self.larger.value, self.near.value, reach) & (not by_fraction)
 
     @classmethod
     def at(cls, support: Support, a: Array, b: Array, x: Array, **options: Any) -> "Point":
         return cls(a, b, Jet.variable(support, 2, x), rounded(1 - x), **options)
 
+    def _sorted(self, a_first: Array) -> tuple[Array, Jet, Jet, Jet, Ordered]:
+        """Whether a is the smaller shape; that shape, the larger, the distance to its end, and the two as variables."""
+        shapes = where(a_first, self.a, self.b), where(a_first, self.b, self.a)
+        return a_first, *shapes, where(a_first, self.x, self.y), self.in_order(a_first)
+
+    def restored(self, jet: Jet) -> Jet:
+        """A jet in this point's shapes, as one in the caller's."""
+        return jet
+
+    def within(self, support: Support) -> "Point":
+        """The point with fewer terms. It keeps what has been worked out."""
+        narrow = copy(self)
+        vars(narrow).update(jax.tree.map(lambda v: v.within(support) if isinstance(v, Jet) else v, vars(self)))
+        del narrow.by_size  # its exchange may need a term that is gone
+        return narrow
+
     def in_order(self, a_first: Array) -> Ordered:
         """The shapes in a given order. Where it can, each is made one variable, whose jets have far fewer terms."""
         support = self.a.support
-        if {_exchanged(power) for power in support} != set(support):
+        if not is_symmetric(support):
             return Ordered(where(a_first, self.a, self.b), where(a_first, self.b, self.a), lambda jet: jet)
-
-        def exchange(jet: Jet) -> Jet:
-            return where(a_first, jet, Jet(support, {_exchanged(power): term for power, term in jet.terms.items()}))
 
         def chosen(pair: Sequence[Number]) -> Number:
             return select(a_first, pair[0], pair[1], self.x.value.dtype)
 
         values = self.a.value, self.b.value
         first = Jet.linear(support, chosen(values), chosen(self.steps))
-        return Ordered(first, Jet.linear(support, chosen(values[::-1]), None, chosen(self.steps[::-1])), exchange)
+        second = Jet.linear(support, chosen(values[::-1]), None, chosen(self.steps[::-1]))
+        return Ordered(first, second, partial(_exchange_unless, a_first))
 
     @cached_property
     def gap(self) -> Jet:
@@ -140,7 +165,7 @@ class Point:
     def remainders(self) -> Jet:
         """mu(N) - mu(A) - mu(B)."""
         first, second = self.a + 1, self.b + 1
-        mu = [shape.apply(stirling_remainder_nth_from_half) for shape in (first + second, first, second)]
+        mu = [shape.apply_costly(stirling_remainder_nth_from_half) for shape in (first + second, first, second)]
         return mu[0] - mu[1] - mu[2]
 
     @cached_property
@@ -160,3 +185,25 @@ class Point:
         """The log of (1 - near)^larger, where the series applies."""
         near = self.near.value
         return self.larger * (1 - self.near).log(log1pmx_small(-near, SMALL_OFFSET) - near)
+
+
+class SortedPoint(Point):
+    """The point, or its mirror image (DLMF 8.17.4), whichever has the smaller shape first.
+
+    Its jets are exchanged once, by `restored`, and not in every formula. Their support is symmetric, and holds no x.
+    """
+
+    def __init__(self, a: Array, b: Array, x: Jet, y: Array, steps: ShapeSteps = (), **options: Any) -> None:
+        self.is_mirrored = mirrored = a > b
+
+        def ordered(first: Array, second: Array) -> tuple[Array, Array]:
+            return jnp.where(mirrored, second, first), jnp.where(mirrored, first, second)
+
+        near, far = ordered(x.value, y)
+        super().__init__(*ordered(a, b), x.constant(near), far, steps and ordered(*steps), **options)
+
+    def _sorted(self, a_first: Array) -> tuple[Array, Jet, Jet, Jet, Ordered]:
+        return jnp.array(True), self.a, self.b, self.x, Ordered(self.a, self.b, lambda jet: jet)
+
+    def restored(self, jet: Jet) -> Jet:
+        return _exchange_unless(jnp.logical_not(self.is_mirrored), jet)
