@@ -267,6 +267,16 @@ def test_a_small_element_beside_one_whose_square_overflows(width):
     close(value_and_slopes(sf.norm, x)[1][:, :2], [[1, 1e-28], [-1, 2e-38]])
 
 
+@pytest.mark.parametrize("width", [2, 3, 4, 40])
+@pytest.mark.parametrize("length", [2.0**-40, 2.0**64])
+def test_lengths_within_rounding_of_a_change_of_scale(width, length):
+    directions = np.random.default_rng(0).normal(size=(4096, width))
+    directions /= np.linalg.norm(directions, axis=-1, keepdims=True)
+    value, slopes = value_and_slopes(sf.norm, jnp.asarray(length * directions, "float32"))
+    assert_allclose(value, length, rtol=1e-6)
+    assert_allclose(slopes, directions, rtol=1e-6)
+
+
 def test_a_row_kernel_is_traced_only_if_its_result_is_used():
     traced = []
 

@@ -26,12 +26,14 @@ from safefuncs._reductions.axes import Axes
 from safefuncs._reductions.deferral import row_kernel
 from safefuncs._reductions.exponentials import below
 from safefuncs._reductions.halves import standardised_by_halves
-from safefuncs._reductions.rows import count, first, folded, is_short, largest, repaired, total
+from safefuncs._reductions.rows import columns, count, first, folded, is_short, largest, repaired, total
 from safefuncs._reductions.symmetric import symmetric
 from safefuncs._reductions.tangents import dominant_from_others, dot
 from safefuncs._reductions.where import kept
 
 Polar = tuple[Array, Array]  # the length, with its axes kept, and the direction
+
+_ONE_PASS = 3  # the longest row whose two sums of squares a CPU vectorises as one loop
 
 
 @cache
@@ -68,33 +70,38 @@ def _direction(scaled: Array, squares: Array) -> Array:
 
 
 def _short_length(x: Array, axes: Axes) -> Array:
-    """With no direction to find it is one pass, which a CPU vectorises for up to three elements."""
+    """With no direction to find, it needs no count of the infinite elements."""
     scale = _rescaling(folded(jnp.add, x * x, axes))
     return rounded(jnp.sqrt(folded(jnp.add, jnp.square(rounded(x * scale)), axes))) / scale
 
 
 def _euclidean(x: Array, axes: Axes) -> Polar:
     short, dwarfing = is_short(x, axes), _sixteenths(13, x)
-    summed = partial(folded, jnp.add, axes=axes) if short else partial(total, axes=axes)
-    squares = summed(x * x)
-    scale = stored(_rescaling(squares)) if short else _rescaling(squares)
+
+    def summed(term: Callable[[Array], Array]) -> Array:
+        return reduce(jnp.add, map(term, columns(x, axes))) if short else total(term(x), axes)
+
+    squares = summed(jnp.square)
+    scale = stored(_rescaling(squares)) if short and not is_short(x, axes, _ONE_PASS) else _rescaling(squares)
     shrunk, ones = scale < 1, jnp.ones_like(scale)
 
     def rescaled() -> Array:
         # An infinite element counts as a square that dwarfs all finite ones, so that the sum counts them.
         # Without `rounded`, XLA squares the scale alone when x is a constant.
-        return summed(jnp.minimum(jnp.square(rounded(x * scale)), jnp.where(shrunk, dwarfing, jnp.inf * ones)))
+        cap = jnp.where(shrunk, dwarfing, jnp.inf * ones)
+        return summed(lambda v: jnp.minimum(jnp.square(rounded(v * scale)), cap))
 
     squares = rescaled() if short else repaired(squares, (scale != 1) & ~jnp.isnan(squares), rescaled, x, axes)
-    root = rounded(jnp.sqrt(squares))
-    infinite = shrunk & (root >= dwarfing**0.5)
-    factor = jnp.where(infinite, 0, scale)
-    # The root takes back most of a shrinking, which would make a small element underflow.
-    lift = jnp.where(shrunk & ~infinite, _sixteenths(9, x), ones)
-    top = jnp.where(jnp.isinf(x), jnp.clip(x, -(dwarfing**0.5), dwarfing**0.5), x * (factor * lift))
-    direction = top / jnp.where(root == 0, 1, root * lift)
+    # A row stores one number: its length in a unit that keeps it in range, negated if that is the large unit.
+    small, large = _sixteenths(-5, x), _sixteenths(6, x)
+    to_unit = jnp.where(shrunk, -_sixteenths(13, x) / large, jnp.where(scale > 1, _sixteenths(-10, x), ones) / small)
+    measure = stored(rounded(jnp.sqrt(squares)) * to_unit)
+    size, infinite = abs(measure), dwarfing**0.5 * (_sixteenths(13, x) / large)
+    factor = jnp.where(measure < 0, jnp.where(size >= infinite, 0, ones / large), 1 / small)
+    top = jnp.where(jnp.isinf(x), jnp.clip(x, -infinite, infinite), x * factor)
+    direction = top / jnp.where(size == 0, 1, size)
     # Fused with its use, a short row's direction is too long a body for a CPU to vectorise.
-    return root / factor, lax.optimization_barrier(direction) if short else direction
+    return size / factor, lax.optimization_barrier(direction) if short else direction
 
 
 def _general(x: Array, axes: Axes, p: float) -> Polar:
@@ -172,7 +179,7 @@ def length_along(axes: Axes, p: float, x: Array) -> Array:
     """The first result of `polar`. It does not trace the direction, nor its gradient the turn."""
     if p != 2:
         return _general(x, axes, p)[0]
-    return _short_length(x, axes) if is_short(x, axes, most=3) else _euclidean(x, axes)[0]
+    return _short_length(x, axes) if is_short(x, axes, _ONE_PASS) else _euclidean(x, axes)[0]
 
 
 @length_along.joint_rule

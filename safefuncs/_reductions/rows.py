@@ -46,11 +46,17 @@ def is_small(x: Array, axes: Axes) -> bool:
     return _is_plain(x, axes) and not jax.export.is_symbolic_dim(x.size) and x.size < _WORTH_SKIPPING
 
 
+def columns(x: Array, axes: Axes) -> list[Array]:
+    """The elements of short rows, with the axes kept."""
+    parts = [x]
+    for axis in axes:
+        parts = [lax.index_in_dim(part, i, axis) for part in parts for i in range(x.shape[axis])]
+    return parts
+
+
 def folded(combine: Callable[[Array, Array], Array], x: Array, axes: Axes) -> Array:
     """A reduction of short rows, which fuses with what follows it."""
-    for axis in axes:
-        x = reduce(combine, [lax.index_in_dim(x, i, axis) for i in range(x.shape[axis])])
-    return x
+    return reduce(combine, columns(x, axes))
 
 
 def _fold(combine: Callable[[Array, Array], Array], x: Array, axes: Axes) -> Array:
