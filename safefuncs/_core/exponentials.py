@@ -46,6 +46,11 @@ def expm1(x: Array) -> Array:
     return jnp.where(abs(x) < 0.7, jnp.where(x == 0, x, expm1_near(x)), accurate.exp(x) - 1)
 
 
+def expm1_reduced(r: Array) -> Array:
+    """exp(r) - 1, for |r| <= log(2) / 2."""
+    return r + r * r * split_horner(EXPM1_TAIL(r).numerator, r)
+
+
 def _lowest(like: Array) -> float:
     return (1 - jnp.finfo(like.dtype).maxexp) * log(2)
 
@@ -66,7 +71,7 @@ def _reduce(t: Array, parts: Pair | None = None) -> tuple[Array, Array]:
         r = rounded(parts[0] - n * LOG2_HEAD) + rounded(parts[1] - n * LOG2_TAIL)
     else:
         r = rounded(t - n * LOG2_HEAD) - n * LOG2_TAIL
-    return mantissa(to_bits(shifted)), r + r * r * split_horner(EXPM1_TAIL(t).numerator, r)
+    return mantissa(to_bits(shifted)), expm1_reduced(r)
 
 
 def _power_of_two(field: Array, like: Array) -> Array:

@@ -13,8 +13,9 @@ from jax.typing import ArrayLike
 from safefuncs._core import accurate, complex_plane
 from safefuncs._core.compiling import inlined
 from safefuncs._core.decay import exp_and_expm1_negative
+from safefuncs._core.double_word import rounded
 from safefuncs._core.elementwise import elementwise
-from safefuncs._core.exponentials import scaled_exp, times_power_of_two
+from safefuncs._core.exponentials import expm1_reduced, scaled_exp, times_power_of_two
 from safefuncs._core.factors import binary_form, times_constant
 from safefuncs._core.tower import OwnSlope, Tower
 from safefuncs._methods.logistic import logistic_from
@@ -43,7 +44,7 @@ def tanh_nth(k: int, x: Array) -> Array:
 def exp2_nth(k: int, x: Array) -> Array:
     x = jnp.clip(x, -1e4, 1e4)
     whole = jnp.rint(x)
-    return times_power_of_two(accurate.exp((x - whole) * log(2)) * log(2) ** k, whole)
+    return times_power_of_two(rounded(1 + expm1_reduced((x - whole) * log(2))) * log(2) ** k, whole)
 
 
 _tanh, _exp, _exp2 = Tower(tanh_nth), OwnSlope(lambda k, x: accurate.exp(x)), Tower(exp2_nth)
