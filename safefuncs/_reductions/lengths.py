@@ -150,8 +150,8 @@ def _turn_kernel(axes: Axes, tangent: Array, direction: Array, length: Array) ->
 
 def _of_others(x: Array, axis: int) -> Array:
     place = lax.broadcasted_iota(jnp.int32, x.shape, axis)
-    columns = [jnp.broadcast_to(lax.index_in_dim(x, i, axis), x.shape) for i in range(x.shape[axis])]
-    return reduce(jnp.add, [lax.select(place > i, *pair) for i, pair in enumerate(pairwise(columns))])
+    repeated = [jnp.broadcast_to(column, x.shape) for column in columns(x, (axis,))]
+    return reduce(jnp.add, [lax.select(place > i, *pair) for i, pair in enumerate(pairwise(repeated))])
 
 
 @partial(Ruled, static=2)

@@ -193,14 +193,14 @@ class SortedPoint(Point):
     Its jets are exchanged once, by `restored`, and not in every formula. Their support is symmetric, and holds no x.
     """
 
-    def __init__(self, a: Array, b: Array, x: Jet, y: Array, steps: ShapeSteps = (), **options: Any) -> None:
+    def __init__(self, a: Array, b: Array, x: Jet, y: Array) -> None:
         self.is_mirrored = mirrored = a > b
 
         def ordered(first: Array, second: Array) -> tuple[Array, Array]:
             return jnp.where(mirrored, second, first), jnp.where(mirrored, first, second)
 
         near, far = ordered(x.value, y)
-        super().__init__(*ordered(a, b), x.constant(near), far, steps and ordered(*steps), **options)
+        super().__init__(*ordered(a, b), x.constant(near), far)
 
     def _sorted(self, a_first: Array) -> tuple[Array, Jet, Jet, Jet, Ordered]:
         return jnp.array(True), self.a, self.b, self.x, Ordered(self.a, self.b, lambda jet: jet)
