@@ -1,5 +1,7 @@
 """Special values, limits and identities of the incomplete beta family. Accuracy is in test_accuracy.py."""
 
+from dataclasses import replace
+from itertools import product
 from math import pi
 
 import jax
@@ -11,10 +13,13 @@ from numpy import inf, nan
 from numpy.testing import assert_allclose, assert_array_equal
 
 import safefuncs as sf
+from bench.workers import BY_LABEL
 from safefuncs._definitions.incomplete_beta import student_tails, tails
 from safefuncs._definitions.precision import mp
-from safefuncs._validation.measure import nested_grad
+from safefuncs._validation.measure import Sample, nested_grad
 from safefuncs._validation.reference import partials
+from safefuncs._validation.sampling import exactly
+from tests.test_accuracy import assert_within_bound
 from tests.unoptimised import unoptimised as unoptimised
 
 EPS = float(np.finfo("float32").eps)
@@ -51,11 +56,18 @@ def test_derivatives_in_x_are_their_limits_at_the_ends():
 @pytest.mark.slow
 def test_a_whole_hessian_has_the_limits_of_its_separate_partials():
     shapes = [0, 1e-20, 0.5, 1, 2, 3, 40, inf, nan]
-    args = [grid.ravel() for grid in np.meshgrid(*np.float32([shapes, shapes]), np.float32([0, 1e-12, 0.25, 1, 2]))]
-    hessian = jax.jit(jax.vmap(jax.hessian(sf.betainc, (0, 1, 2))))(*args)
+    points = np.float32(list(product(shapes, shapes, [0, 1e-12, 0.25, 1, 2])))
+    hessian = np.array(jax.jit(jax.vmap(jax.hessian(sf.betainc, (0, 1, 2))))(*points.T))
+    # Inside the domain a partial can be far under one unit of error, so mpmath is the judge there.
+    inside = np.all((points > 0) & (points < [inf, inf, 1]), axis=1)
+    inside &= points[:, :2].max(axis=1) > 1e-19  # beside two tiny shapes the partials overflow
+    regions = {str(point): tuple(map(exactly, point)) for point in points[inside].tolist()}
+    sample = Sample(replace(BY_LABEL["betainc"], regions=regions), "float32", 1, order=2)
     for i, j in (0, 0), (1, 1), (0, 2), (1, 2), (2, 2):
         orders = tuple((i == axis) + (j == axis) for axis in range(3))
-        assert_allclose(hessian[i][j], jax.jit(jax.vmap(nested_grad(sf.betainc, orders)))(*args), 1e-4, 1e-30)
+        assert_within_bound(sample.spec, sample.cells(orders, hessian[i, j, inside]))
+        separate = jax.jit(jax.vmap(nested_grad(sf.betainc, orders)))(*points[~inside].T)
+        assert_allclose(hessian[i, j, ~inside], separate, 1e-4, 1e-30)
 
 
 def test_density_outlives_the_underflow_of_the_power():
