@@ -6,7 +6,6 @@ own multiplication, so the primitive accepts the operands that `x * y` does.
 """
 
 import operator
-from functools import partial
 from typing import Any
 
 import jax
@@ -19,7 +18,6 @@ from jax.interpreters import ad, batching, mlir
 from jax.typing import ArrayLike
 
 from safefuncs._core.batching import aligned
-from safefuncs._core.bits import constant_bits, to_bits
 from safefuncs._core.compiling import always_jit, inlined
 
 _SHORT_ROW, _MANY = 8, 2**13  # elements
@@ -56,30 +54,39 @@ def _is_plain(result: Any) -> bool:
     return result.sharding.mesh.empty and not any(map(jax.export.is_symbolic_dim, result.shape))
 
 
-def _lower(context: Any, *operands: Any, symmetric: bool, apart: bool) -> Any:
+def _spread(shape: tuple[int, ...], value: Any) -> Any:
+    like = mlir.ir.RankedTensorType.get(shape, value.type.element_type)
+    axes = mlir.dense_int_array(range(len(shape) - value.type.rank, len(shape)))
+    return value if value.type == like else hlo.broadcast_in_dim(like, value, axes)
+
+
+def _compare(relation: str, x: Any, y: Any) -> Any:
+    return hlo.compare(x, y, comparison_direction=hlo.ComparisonDirectionAttr.get(relation))
+
+
+def _lower(context: Any, *operands: Any, symmetric: bool, apart: bool, by_bits: bool = False) -> Any:
     """A high derivative has hundreds of these, and tracing each would be half of the time to lower it."""
     (result,) = context.avals_out
     if not _is_plain(result):
         return mlir.lower_fun(_evaluate, multiple_results=False)(context, *operands, symmetric=symmetric, apart=apart)
+    x, y, zero = (_spread(result.shape, value) for value in (*operands, mlir.ir_constant(np.zeros((), result.dtype))))
+    if not symmetric:
+        vanishes = _compare("EQ", y, zero)
+    elif by_bits:
+        vanishes = _smaller_factor_vanishes(result, x, y)
+    else:
+        vanishes = hlo.or_(_compare("EQ", x, zero), _compare("EQ", y, zero))
+    return [hlo.select(vanishes, zero, hlo.multiply(x, y))]
 
-    def spread(value: Any) -> Any:
-        like = mlir.ir.RankedTensorType.get(result.shape, value.type.element_type)
-        axes = mlir.dense_int_array(range(result.ndim - value.type.rank, result.ndim))
-        return value if value.type == like else hlo.broadcast_in_dim(like, value, axes)
 
-    x, y, zero = map(spread, (*operands, mlir.ir_constant(np.zeros((), result.dtype))))
-    is_zero = partial(hlo.compare, rhs=zero, comparison_direction=hlo.ComparisonDirectionAttr.get("EQ"))
-    return [hlo.select(hlo.or_(is_zero(x), is_zero(y)) if symmetric else is_zero(y), zero, hlo.multiply(x, y))]
-
-
-@inlined
-def _by_smaller_factor(x: Array, y: Array, **_: bool) -> Array:
-    """The same product on a CPU, which reads a subnormal as 0, from one test that depends on both factors.
+def _smaller_factor_vanishes(result: Any, *factors: Any) -> Any:
+    """One test that depends on both factors, for a CPU, which reads a subnormal as 0.
 
     LLVM splits a row's loop on a test that is the same along it, and with AVX-512 then leaves it as scalar code.
     """
-    smaller = jnp.minimum(to_bits(abs(x)), to_bits(abs(y)))
-    return jnp.where(smaller < constant_bits(float(jnp.finfo(x.dtype).tiny), x), 0, x * y)
+    bits = np.array(np.finfo(result.dtype).tiny).view(f"int{8 * result.dtype.itemsize}")
+    tiny = _spread(result.shape, mlir.ir_constant(bits))
+    return _compare("LT", hlo.minimum(*(hlo.bitcast_convert(tiny.type, hlo.abs(x)) for x in factors)), tiny)
 
 
 def _gains_by_smaller_factor(result: Any) -> bool:
@@ -89,10 +96,9 @@ def _gains_by_smaller_factor(result: Any) -> bool:
 
 
 def _lower_on_cpu(context: Any, x: Any, y: Any, **params: bool) -> Any:
-    by_bits = params["symmetric"] and _gains_by_smaller_factor(*context.avals_out)
-    lower = mlir.lower_fun(_by_smaller_factor, multiple_results=False) if by_bits else _lower
+    by_bits = _gains_by_smaller_factor(*context.avals_out)
     stored = hlo.optimization_barrier if params["apart"] else lambda values: values[0]
-    return [stored(lower(context, stored([x]), y, **params))]
+    return [stored(_lower(context, stored([x]), y, by_bits=by_bits, **params))]
 
 
 def product_type(x: Any, y: Any, **_: bool) -> Any:
