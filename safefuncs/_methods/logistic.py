@@ -11,7 +11,7 @@ from itertools import pairwise
 from math import exp, pi, tan
 
 import jax.numpy as jnp
-from jax import Array
+from jax import Array, lax
 
 from safefuncs._core.decay import exp_and_expm1_negative, exp_in_range
 from safefuncs._core.double_word import rounded
@@ -20,7 +20,8 @@ from safefuncs._methods.polynomials import Polynomial, variables
 
 SATURATES = 1e3  # the gate of every activation is 0 or 1 from here
 _MOST_STRETCH = 3 * SATURATES  # u is at most a cubic
-FAR, HELD_BACK = -86, 46  # a gate underflows before x times it does, so far to the left some of its exponent comes last
+# A gate underflows before x times it does, so far to the left some of its exponent comes last.
+FAR, HELD_BACK = -86.0, 46.0
 
 
 @cache
@@ -75,24 +76,27 @@ def _lesser_share(u: Array) -> Array:
 
     XLA may work u out again with other roundings, so those uses read the region off the sign.
     """
-    odds = exp_in_range(jnp.where(u < FAR, u + HELD_BACK, -abs(u)))
-    return odds / jnp.where(u < FAR, -1, 1 + odds)
+    is_far = u < FAR
+    odds = exp_in_range(lax.select(is_far, u + HELD_BACK, -abs(u)))
+    return odds / jnp.where(is_far, -1.0, 1.0 + odds)
 
 
-def _times_gate(factor: Array, x: Array, share: Array) -> Array:
-    held_back = jnp.where(share < 0, -exp(-HELD_BACK), jnp.ones_like(x))
-    return factor * held_back * jnp.where(x < 0, share, 1 - share)
+def _released(product: Array, share: Array) -> Array:
+    """A multiple of the share, with the exponent that was held back."""
+    return lax.select(share < 0.0, product * -exp(-HELD_BACK), product)
 
 
 def gated(x: Array, u: Array) -> Array:
     """x s(u), for a u that has the sign of x and is at least as large."""
-    return _times_gate(jnp.maximum(x, -SATURATES), x, _lesser_share(u))
+    share = _lesser_share(u)
+    return _released(jnp.maximum(x, -SATURATES) * lax.select(x < 0.0, share, 1.0 - share), share)
 
 
 def gated_slope(x: Array, u: Array, stretch: Array) -> Array:
     """The slope of x s(u), for `stretch` = x du/dx."""
     share, stretch = _lesser_share(u), jnp.clip(stretch, -_MOST_STRETCH, _MOST_STRETCH)
-    return _times_gate(1 + stretch * jnp.where(x < 0, 1 - share, share), x, share)
+    rest = 1.0 - share
+    return _released(lax.select(x < 0.0, share, rest) + stretch * (share * rest), share)
 
 
 def logistic_nth(k: int, x: Array) -> Array:
