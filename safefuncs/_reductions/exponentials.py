@@ -55,7 +55,7 @@ class Sum(NamedTuple):
 
 def below(peak: Array, x: Array) -> Array:
     """x - peak, where equal infinities are a tie."""
-    return jnp.where(x == peak, 0, x - peak)
+    return jnp.where(x == peak, 0.0, x - peak)
 
 
 def _is_inf(x: Array) -> Array:
@@ -78,9 +78,9 @@ def _sum_of_few(x: Array, axes: Axes) -> Sum:
     peak = largest(x, axes)
     terms = accurate.exp(below(no_lower_than_finite(peak), x))
     terms = stored(terms.ravel()).reshape(x.shape)  # a CPU would compile the exponential once for each column
-    is_peak = terms == 1
+    is_peak = terms == 1.0
     ties = total(is_peak.astype(x.dtype), axes)
-    return Sum(peak, lambda: terms, stored(rounded(ties - 1) + total(jnp.where(is_peak, 0, terms), axes)))
+    return Sum(peak, lambda: terms, stored(rounded(ties - 1.0) + total(jnp.where(is_peak, 0.0, terms), axes)))
 
 
 def _sum_of_many(x: Array, axes: Axes, added_to_peak: bool) -> Sum:
@@ -187,25 +187,33 @@ def _logsumexp_change(axes: Axes, _: Array, args: tuple[Array], tangents: tuple[
     return dot(*tangents, softmax_along(axes, *args), axes)
 
 
-def _log_probability(x: Array, row: Sum) -> Array:
-    return below(row.peak, x) - stored(jnp.where(row.others == -1, jnp.inf, _log_of_sum(row.others)))
+@row_kernel(False)
+def _log_divisor(axes: Axes, others: Array) -> Array:
+    return stored(jnp.where(others == -1, jnp.inf, _log_of_sum(others)))
 
 
 @partial(Ruled, static=1)
 @row_kernel(False)
 def log_softmax_along(axes: Axes, x: Array) -> Array:
-    return _log_probability(x, _sum(x, axes, added_to_peak=False))
+    peak, _, others = _sum(x, axes, added_to_peak=False)
+    return below(peak, x) - _log_divisor(axes, others)
+
+
+@row_kernel(False, True, False, True)
+def _weights(axes: Axes, x: Array) -> tuple[Array, Array, Array, Array]:
+    row = _sum(x, axes, added_to_peak=False)
+    terms, others = row.terms(), row.others
+    is_shared, scaled = others > 0.0, 1.0 + others
+    leads = (terms > 0.5) & (is_shared & (others < 0.25))  # no term is then near 0.5, where two copies could differ
+    less_lead = jnp.where(leads, -others, terms) / jnp.maximum(scaled, 1.0)
+    return below(row.peak, x), others, less_lead, jnp.where(is_shared, 1.0, scaled)
 
 
 @partial(Ruled, static=1)
-@row_kernel(False, False, True)
 def _log_softmax_and_weights(axes: Axes, x: Array) -> Triple:
     """log(p); p, less 1 if it leads its row, which makes it negative; and 1 for a row that has a term."""
-    row = _sum(x, axes, added_to_peak=False)
-    terms, others = row.terms(), row.others
-    leads = (terms > 0.5) & (others > 0) & (others < 0.25)  # no term is then near 0.5, where two copies could differ
-    less_lead = jnp.where(leads, -others, terms) / jnp.maximum(1 + others, 1)
-    return _log_probability(x, row), less_lead, jnp.where(others > 0, 1, 1 + others)
+    gaps, others, less_lead, has_terms = _weights(axes, x)
+    return lax.sub(gaps, _log_divisor(axes, others)), less_lead, has_terms
 
 
 def _log_softmax_change(axes: Axes, parts: Triple, tangent: Array) -> Array:
@@ -214,7 +222,7 @@ def _log_softmax_change(axes: Axes, parts: Triple, tangent: Array) -> Array:
     def change_of(less_lead: Array, tangent: Array) -> Array:
         # In this order the large parts cancel before the small one joins, in either mode.
         small = dot(tangent, less_lead, axes)
-        large = linear_total(jnp.where(less_lead < 0, tangent, 0), axes)
+        large = linear_total(jnp.where(less_lead < 0.0, tangent, 0.0), axes)
         return (tangent - large) - small
 
     return change_of(parts[1], times(tangent, parts[2]))
