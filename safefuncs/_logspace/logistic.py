@@ -76,7 +76,7 @@ def _logit(k: int, p: Array) -> Array:
         result = (2 * p - 1) * sum(p ** (2 * j) * q ** (k - 2 - 2 * j) for j in range(k // 2))
     for j in range(k):
         result = rounded(result * (max(j, 1) * inverse))
-    return inside((p >= 0) & (p <= 1), result, p)
+    return inside(p * q >= 0, result, p)
 
 
 @elementwise(_expit, on_complex=jax.nn.sigmoid)
