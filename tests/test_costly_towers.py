@@ -1,4 +1,4 @@
-"""Kernels that take a long array in blocks, and those that give all their derivatives from one pass."""
+"""Kernels that take a long array in blocks or in rows, and those that give all their derivatives from one pass."""
 
 import re
 from functools import partial
@@ -13,8 +13,9 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import safefuncs as sf
 from bench.workers import BY_LABEL
-from safefuncs._core.tower import CostlyTower, NestedTower
+from safefuncs._core.tower import CostlyTower, LongTower, NestedTower
 from safefuncs._validation.measure import Sample
+from safefuncs.scipy import stats
 from tests.meshes import cpu_mesh
 from tests.test_accuracy import assert_within_bound
 
@@ -71,6 +72,34 @@ def test_a_short_array_and_a_cheap_level_stay_whole(stretch):
     x, cheap_in_y = whole_numbers((LONG * stretch,)), CostlyTower(product.kernel, shapes=1)
     assert not is_looped(product, x[:1000], x[:1000])
     assert [is_looped(partial(cheap_in_y.partial, k), x, x) for k in [(0, 0), (0, 1), (1, 0)]] == [False, False, True]
+
+
+@pytest.mark.parametrize(
+    ("shapes", "moves"),
+    [
+        (((2049,), (2049,)), True),
+        (((1, 1), (2049, 1)), True),
+        (((3,), (1000, 3)), True),
+        (((64, 32, 1), (1, 2)), True),
+        (((2047,), ()), False),
+        (((33, 1), (65,)), False),
+    ],
+    ids=str,
+)
+def test_a_cpu_moves_an_awkward_array_into_long_rows(shapes, moves, on_a_cpu):
+    pair = LongTower(lambda orders, x, y: (x * y, x - y), results=2)
+    x, y = map(whole_numbers, shapes)
+    assert ("x128xf32" in jax.jit(pair).lower(x, y).as_text()) == (moves and on_a_cpu)
+    assert_array_equal(jax.jit(pair)(x, y), [x * y, x - y])
+
+
+def test_a_log_density_stays_in_place_to_fuse_with_its_sum():
+    assert "barrier" not in jax.jit(stats.norm.logpdf).lower(whole_numbers((LONG,))).as_text()
+
+
+def test_a_real_order_beside_a_complex_argument_in_long_rows():
+    z = np.resize(np.complex64([1 + 2j, -3 + 0.5j, 0.25 - 4j]), (683, 3))
+    assert_allclose(sf.jn(np.arange(3), z), scipy.special.jv(np.arange(3), z), rtol=1e-5)
 
 
 def test_float64_that_is_enabled_inside_a_trace():

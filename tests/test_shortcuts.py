@@ -19,6 +19,7 @@ from tests.test_accuracy import assert_within_bound
 
 REFLECTING = ["betaln", "log_poch", *(pytest.param(name, marks=pytest.mark.slow) for name in ("beta", "poch"))]
 DECAYING = ["gelu", "mish", "expit", "softplus", "logcosh", "log1mexp", "logaddexp", "inv_exprel", "langevin"]
+MOVED = ["softplus", "comb", "airy[Ai]", "jn[n=7]", "eval_legendre[n=41]", "gammainc"]
 
 
 def check_in_a_long_array(sample, size):
@@ -52,6 +53,12 @@ def test_long_arrays_of_positive_arguments(label, dtype, pytestconfig):
 def test_long_arrays_that_take_our_own_exponential(label, dtype, pytestconfig):
     sample = Sample(BY_LABEL[label], dtype, *map(pytestconfig.getoption, ("points", "seed")), order=2)
     check_in_a_long_array(sample, WORTH_A_POLYNOMIAL)
+
+
+@pytest.mark.parametrize("label", ["gamma", *(pytest.param(name, marks=pytest.mark.slow) for name in MOVED)])
+def test_an_odd_length_keeps_the_bound(label, pytestconfig):
+    sample = Sample(BY_LABEL[label], "float32", *map(pytestconfig.getoption, ("points", "seed")), order=1)
+    check_in_a_long_array(sample, 2049)
 
 
 @pytest.mark.parametrize("size", [1, WORTH_A_POLYNOMIAL])

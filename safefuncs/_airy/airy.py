@@ -6,12 +6,13 @@ from jax.typing import ArrayLike
 from safefuncs._airy import line, plane
 from safefuncs._core.complex_plane import sign_of
 from safefuncs._core.elementwise import elementwise
-from safefuncs._core.tower import Tower, by_dtype
+from safefuncs._core.tower import LongTower, by_dtype
 from safefuncs._methods.phases import with_phase
 
 Four = tuple[Array, Array, Array, Array]
 
-_airy, _airye, _damped = Tower(by_dtype(line.airy_nth, plane.airy_nth)), Tower(line.airye_nth), Tower(plane.damped_nth)
+_airy, _airye = LongTower(by_dtype(line.airy_nth, plane.airy_nth), results=4), LongTower(line.airye_nth, results=4)
+_damped = LongTower(plane.damped_nth, results=5)
 
 
 @elementwise(_airy, on_complex=True, results=4, highest=16)

@@ -28,7 +28,7 @@ from safefuncs._core.arguments import array_like, integer, is_boolean, static_fl
 from safefuncs._core.complex_plane import as_complex, is_complex
 from safefuncs._core.elementwise import elementwise
 from safefuncs._core.series import Maclaurin
-from safefuncs._core.tower import Orders, Tower
+from safefuncs._core.tower import LongTower, Orders
 from safefuncs._core.trigonometry import sin_cos_anywhere
 from safefuncs._methods.split_exponentials import times_exp, times_exp_keeping_poles
 
@@ -116,9 +116,9 @@ def _boolean_as_float32(function: str, arguments: dict[str, Any]) -> tuple[Any, 
     return arguments["n"], jnp.asarray(z, jnp.float32) if is_boolean(z) else z
 
 
-_jn, _yn, _kn = (Tower(partial(_cylindrical, kind)) for kind in _LONGEST_LADDER)
+_jn, _yn, _kn = (LongTower(partial(_cylindrical, kind)) for kind in _LONGEST_LADDER)
 _spherical_jn, _spherical_yn, _spherical_in, _spherical_kn = (
-    Tower(partial(_spherical, kind)) for kind in _LONGEST_SPHERICAL_LADDER
+    LongTower(partial(_spherical, kind)) for kind in _LONGEST_SPHERICAL_LADDER
 )
 
 _of_order = partial(elementwise, on_complex=True, real=["n"])

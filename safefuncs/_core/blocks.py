@@ -5,6 +5,7 @@ primitive so that it sees the axes that `vmap` adds, and so that a kernel is tra
 """
 
 from collections.abc import Sequence
+from enum import Enum, auto
 from functools import partial
 from typing import Any
 
@@ -16,6 +17,7 @@ from jax.interpreters import batching, mlir, partial_eval
 
 from safefuncs._core.batching import aligned
 from safefuncs._core.compiling import always_jit
+from safefuncs._core.layout import in_rows, would_be_scalar
 from safefuncs._core.skipping import is_partitioned
 from safefuncs._core.tabulating import Kernel, Table
 
@@ -26,12 +28,18 @@ in_blocks_p = Primitive("in_blocks")
 in_blocks_p.multiple_results = True
 
 
-def in_blocks(kernel: Kernel, count: int, whole: bool, table: Table | None, *args: Array) -> list[Array]:
+class Cost(Enum):
+    LIGHT = auto()  # the kernel takes its arrays as they are, and fuses with its neighbours
+    LONG = auto()  # it takes them in long rows, where a CPU would otherwise run scalar code
+    COSTLY = auto()  # it also takes a long array in blocks
+
+
+def in_blocks(kernel: Kernel, count: int, cost: Cost, table: Table | None, *args: Array) -> list[Array]:
     """`kernel(*args)`, which is `count` arrays with the type of the sum of the arguments. It has no derivative.
 
-    A `table` is used only on a CPU, for a long real array beside scalars. With `whole` there are no blocks.
+    A `table` is used only on a CPU, for a long real array beside scalars.
     """
-    return in_blocks_p.bind(*args, kernel=kernel, count=count, whole=whole, table=table, x64=jax.config.jax_enable_x64)
+    return in_blocks_p.bind(*args, kernel=kernel, count=count, cost=cost, table=table, x64=jax.config.jax_enable_x64)
 
 
 def _sum(*args: Array) -> Array:
@@ -41,16 +49,19 @@ def _sum(*args: Array) -> Array:
 
 
 def _evaluate(
-    kernel: Kernel, count: int, whole: bool, table: Table | None, on_a_cpu: bool, *args: Array
+    kernel: Kernel, count: int, cost: Cost, table: Table | None, on_a_cpu: bool, *args: Array
 ) -> Sequence[Array]:
     like, smallest = _sum(*args), _SMALLEST_ON_A_CPU if on_a_cpu else _SMALLEST_ELSEWHERE
-    if jax.export.is_symbolic_dim(like.size) or like.size < 2 * smallest or is_partitioned(like):
+    if cost is Cost.LIGHT or jax.export.is_symbolic_dim(like.size) or is_partitioned(like):
         return kernel(*args)
+    blocks = 1 if cost is Cost.LONG else min(max(like.size // smallest, 1), _MOST_BLOCKS)
+    if on_a_cpu and would_be_scalar(like.shape, blocks):
+        return in_rows(partial(_evaluate, kernel, count, cost, table, on_a_cpu), *args)
     beside_scalars = all(arg.size == 1 for arg in args[:-1]) and not jnp.iscomplexobj(like)
-    if table and on_a_cpu and beside_scalars and like.size >= table.fewest(like):
+    if table and on_a_cpu and beside_scalars and like.size >= max(2 * smallest, table.fewest(like)):
         with jax.numpy_dtype_promotion("standard"), jax.numpy_rank_promotion("allow"):
             return table.results(partial(_pruned, table.kernel), *args)
-    return kernel(*args) if whole else _looped(kernel, count, min(like.size // smallest, _MOST_BLOCKS), like, *args)
+    return kernel(*args) if blocks == 1 else _looped(kernel, count, blocks, like, *args)
 
 
 def _looped(kernel: Kernel, count: int, blocks: int, like: Array, *args: Array) -> Sequence[Array]:
@@ -84,14 +95,14 @@ def _lower(
     *operands: Any,
     kernel: Kernel,
     count: int,
-    whole: bool,
+    cost: Cost,
     table: Table | None,
     x64: bool,
 ) -> Any:
     if getattr(context.module_context.axis_context, "num_devices", 1) > 1:  # on a mesh a slice would communicate
-        whole, table = True, None
+        cost = Cost.LIGHT
     with jax.enable_x64(x64):  # as where it was called
-        return mlir.lower_fun(partial(_evaluate, partial(_pruned, kernel), count, whole, table, on_a_cpu))(
+        return mlir.lower_fun(partial(_evaluate, partial(_pruned, kernel), count, cost, table, on_a_cpu))(
             context, *operands
         )
 
@@ -100,7 +111,7 @@ def _batch(args: Sequence[Array], axes: Sequence[int | None], **params: Any) -> 
     return in_blocks_p.bind(*aligned(args, axes), **params), [0] * params["count"]
 
 
-in_blocks_p.def_impl(always_jit(in_blocks_p.bind, static_argnames=("kernel", "count", "whole", "table", "x64")))
+in_blocks_p.def_impl(always_jit(in_blocks_p.bind, static_argnames=("kernel", "count", "cost", "table", "x64")))
 in_blocks_p.def_abstract_eval(lambda *types, count, **_: jax.make_jaxpr(_sum)(*types).out_avals * count)
 batching.primitive_batchers[in_blocks_p] = _batch
 mlir.register_lowering(in_blocks_p, partial(_lower, False))

@@ -11,7 +11,7 @@ import jax.numpy as jnp
 import numpy as np
 from jax import Array, lax
 
-from safefuncs._core.blocks import in_blocks
+from safefuncs._core.blocks import Cost, in_blocks
 from safefuncs._core.compiling import inlined
 from safefuncs._core.rules import keep_rules, nonzero
 from safefuncs._core.strong_zero import times
@@ -110,25 +110,47 @@ class OwnSlope(Tower):
         return dict.fromkeys((*own, *higher), *self._level(own, static).kept(*arrays))
 
 
-class CostlyTower(Tower):
+class LongTower(Tower):
+    """A tower whose kernel takes nanoseconds an element, and so repays being laid out for a CPU's vector code.
+
+    The kernel returns one array, or a tuple of so many `results`. They are complex if any argument is.
+    """
+
+    def __init__(self, kernel: Callable[..., Any], results: int = 1) -> None:
+        super().__init__(kernel)
+        self._results = results
+
+    def _cost(self, wanted: Wanted) -> Cost:
+        return Cost.LONG
+
+    def _table(self, wanted: Wanted, values: Kernel) -> Table | None:
+        return None
+
+    def _values(self, wanted: Wanted, static: Static) -> Callable[..., list[Any]]:
+        values, n = super()._values(wanted, static), self._results
+        run = partial(in_blocks, lambda *arrays: jax.tree.leaves(values(*arrays)), n * len(wanted), self._cost(wanted))
+        flat = partial(run, self._table(wanted, values))
+        return flat if n == 1 else lambda *arrays: list(zip(*[iter(flat(*arrays))] * n))
+
+
+class CostlyTower(LongTower):
     """A tower whose kernel holds many arrays at once, and so takes a long one in blocks.
 
-    The kernel returns one array, which is complex if any argument is. With `shapes`, only the derivatives in that many
-    leading arguments are costly, and the other levels stay whole, to fuse with their neighbours. A `table` can give
-    the value alone.
+    With `shapes`, only the derivatives in that many leading arguments are costly, and the other levels stay whole, to
+    fuse with their neighbours. If that is 0 they always do. A `table` can give the value alone.
     """
 
     def __init__(self, kernel: Callable[..., Any], shapes: int | None = None, table: Table | None = None) -> None:
         super().__init__(kernel)
         self._shapes, self._value_table = shapes, table
 
+    def _cost(self, wanted: Wanted) -> Cost:
+        if self._shapes is None or any(any(orders[: self._shapes]) for orders in wanted):
+            return Cost.COSTLY
+        return Cost.LONG if self._shapes else Cost.LIGHT
+
     def _table(self, wanted: Wanted, values: Kernel) -> Table | None:
         return None if any(map(any, wanted)) else self._value_table
-
-    def _values(self, wanted: Wanted, static: Static) -> Callable[..., list[Any]]:
-        costly = self._shapes is None or any(any(orders[: self._shapes]) for orders in wanted)
-        values = super()._values(wanted, static)
-        return partial(in_blocks, values, len(wanted), not costly, self._table(wanted, values))
 
 
 class TabulatedTower(CostlyTower):

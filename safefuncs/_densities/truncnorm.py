@@ -12,7 +12,7 @@ from safefuncs._core.composites import from_slopes
 from safefuncs._core.double_word import midpoint, quotient
 from safefuncs._core.logarithms import log_positive
 from safefuncs._core.strong_zero import times
-from safefuncs._core.tower import Orders, Tower
+from safefuncs._core.tower import LongTower, Orders, Tower
 from safefuncs._densities.continuous import Continuous
 from safefuncs._densities.norm import normal_nth
 from safefuncs._densities.truncnorm_entropy import truncated_entropy
@@ -22,7 +22,7 @@ from safefuncs._gamma.log_gamma import HALF_LOG_TWO_PI
 from safefuncs._logspace.differences import log1mexp
 from safefuncs._normal.interval import log_mass_over_peak, log_ndtr_diff_nth
 
-_log_mass = Tower(log_ndtr_diff_nth)
+_log_mass = LongTower(log_ndtr_diff_nth)
 
 
 def _standard_log_density(z: Array, a: Array, b: Array) -> Array:

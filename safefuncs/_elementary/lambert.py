@@ -24,7 +24,7 @@ from safefuncs._core.elementwise import elementwise
 from safefuncs._core.jet import Number
 from safefuncs._core.logarithms import log_positive
 from safefuncs._core.series import ByPrecision
-from safefuncs._core.tower import Orders, Tower
+from safefuncs._core.tower import LongTower, Orders, Tower
 from safefuncs._elementary import lambert_real as real
 from safefuncs._methods.polynomials import derivatives, variables
 from safefuncs._methods.recurrences import recur
@@ -120,7 +120,7 @@ def _complex_omega(z: Array) -> Pair:
     return plane.mirrored(w, side), plane.mirrored(v, side)
 
 
-@Tower
+@LongTower
 def _wrightomega(k: int, z: Array) -> Array:
     if jnp.iscomplexobj(z):
         side = plane.sign_of(z.imag)

@@ -24,7 +24,7 @@ from safefuncs._core.chain_rule import leibniz, relative_partials
 from safefuncs._core.double_word import rounded
 from safefuncs._core.elementwise import elementwise
 from safefuncs._core.logarithms import log_any, log_positive
-from safefuncs._core.tower import Orders, Tower
+from safefuncs._core.tower import LongTower, Orders, Tower
 from safefuncs._core.trigonometry import sin_cos_pi
 from safefuncs._gamma.beta_mixed import mixed_partial_times_binomial
 from safefuncs._gamma.beta_poles import is_beside_pole, mixed_partial_by_integral, partial_beside_pole, suits_integral
@@ -168,7 +168,7 @@ def _beta_positive(orders: Orders, a: Array, b: Array) -> Array:
 
 
 _betaln = Tower(sparing_reflection(betaln_nth, _betaln_positive, LOW_ORDERS))
-_beta = Tower(sparing_reflection(beta_nth, _beta_positive, LOW_ORDERS - {(1, 1)}))  # that one would cancel
+_beta = LongTower(sparing_reflection(beta_nth, _beta_positive, LOW_ORDERS - {(1, 1)}))  # that one would cancel
 
 
 @elementwise(_betaln)

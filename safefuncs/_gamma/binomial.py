@@ -20,7 +20,7 @@ from safefuncs._core.chain_rule import relative_partials
 from safefuncs._core.double_word import over_small_integer
 from safefuncs._core.elementwise import elementwise
 from safefuncs._core.logarithms import log1p_finite
-from safefuncs._core.tower import Orders, Tower
+from safefuncs._core.tower import LongTower, Orders, Tower
 from safefuncs._gamma import gamma_tables as tables
 from safefuncs._gamma.differences import gammaln_difference, rational_slope, stirling_step, weighted_log1p
 from safefuncs._gamma.pochhammer import PRODUCT_UP_TO, is_high_in_start, power_law_if_huge, relative_in_start
@@ -85,7 +85,7 @@ def comb_nth(orders: Orders, n: Array, k: Array) -> Array:
 
 
 _log_comb = Tower(log_comb_nth)
-_comb = Tower(comb_nth)
+_comb = LongTower(comb_nth)
 
 
 @elementwise(_log_comb)

@@ -17,7 +17,7 @@ from safefuncs._core.chain_rule import relative_partials
 from safefuncs._core.elementwise import elementwise
 from safefuncs._core.series import ByPrecision, to_float
 from safefuncs._core.strong_zero import times
-from safefuncs._core.tower import Orders, Tower
+from safefuncs._core.tower import LongTower, Orders
 from safefuncs._elementary.half_turns import sinpi
 from safefuncs._gamma.beta_function import beta
 from safefuncs._gamma.binomial import comb
@@ -32,7 +32,7 @@ _DOUBLE_FACTORS = ByPrecision(30, 152)  # a longer product overflows
 _LAST_FINITE_BERNOULLI = 258
 
 
-@Tower
+@LongTower
 def _factorial(k: int, n: Array) -> Array:
     if jnp.iscomplexobj(n):
         return jnp.where(n < 0, 0, gamma_nth(k, n + 1))
@@ -41,14 +41,14 @@ def _factorial(k: int, n: Array) -> Array:
     return jnp.where(n < 0, 0, result)
 
 
-@Tower
+@LongTower
 def _factorial2(k: int, n: Array) -> Array:
     steps = range(_DOUBLE_FACTORS(n) - 1, -1, -1)
     product = recur(lambda j, product: product * jnp.maximum(n - 2 * j, 1), jnp.ones_like(n), steps, n, looped=True)
     return jnp.where(n < 0, 0, jnp.where(n == jnp.rint(n), 0 if k else product, jnp.nan))
 
 
-@Tower
+@LongTower
 def _perm(orders: Orders, n: Array, k: Array) -> Array:
     start = n - k + 1
 

@@ -28,7 +28,7 @@ from safefuncs._core.double_word import Pair, halves, rounded, two_product, two_
 from safefuncs._core.elementwise import elementwise
 from safefuncs._core.logarithms import ARCTANH_SERIES, log_positive, split_binade
 from safefuncs._core.series import ByPrecision, horner
-from safefuncs._core.tower import Tower
+from safefuncs._core.tower import LongTower, Tower
 from safefuncs._core.trigonometry import sin_cos_pi
 from safefuncs._gamma import complex_gamma, gamma_tables as tables
 from safefuncs._gamma.log_gamma import gammaln_real
@@ -133,8 +133,8 @@ def gammaln1p_nth(k: int, x: Array) -> Array:
     return jnp.where((x < -0.5) | (x >= 2), outer, middle + 0.0)
 
 
-_gamma = Tower(gamma_nth)
-_rgamma = Tower(rgamma_nth)
+_gamma = LongTower(gamma_nth)
+_rgamma = LongTower(rgamma_nth)
 _gammaln1p = Tower(gammaln1p_nth)
 
 

@@ -25,7 +25,7 @@ from safefuncs._core.factors import times_each
 from safefuncs._core.jet import Number
 from safefuncs._core.logarithms import log_any
 from safefuncs._core.series import EULER, ByPrecision, horner
-from safefuncs._core.tower import Tower
+from safefuncs._core.tower import LongTower
 from safefuncs._elementary.removable.exponential import exprel_nth
 from safefuncs._methods import integral_tables as tables
 from safefuncs._methods.recurrences import recur
@@ -86,14 +86,14 @@ def _by_leibniz(k: int, z: Array, sign: int) -> Array:
     return jnp.where(sign * z == jnp.inf, sign ** (k + 1) * jnp.inf, times_exp_keeping_poles(factor, sign * z))
 
 
-@Tower
+@LongTower
 def _exp1(k: int, x: Array) -> Array:
     if plane.is_complex(x):
         return -exp_over_z_nth(k - 1, x, -1) if k else exp1_complex(x)
     return jnp.where(x < 0, jnp.nan, -exp_over_z_nth(k - 1, abs(x), -1) if k else exp1_positive(abs(x)))
 
 
-@Tower
+@LongTower
 def _expi(k: int, x: Array) -> Array:
     if k:
         return exp_over_z_nth(k - 1, x, 1)

@@ -23,7 +23,7 @@ from safefuncs._core.logarithms import log_positive
 from safefuncs._core.series import ByPrecision, bernoulli
 from safefuncs._core.skipping import when_needed
 from safefuncs._core.strong_zero import times
-from safefuncs._core.tower import CostlyTower, Orders, Tower
+from safefuncs._core.tower import CostlyTower, LongTower, Orders
 from safefuncs._core.trigonometry import sin_cos_pi, sine_nth
 from safefuncs._gamma.gamma_function import gamma_in_factors
 from safefuncs._gamma.polygamma import gammaln_nth_positive
@@ -88,7 +88,7 @@ def _riemann_nth(start: int, k: int, s: Array) -> Array:
     return jnp.where(reflected, left, jnp.where(s == 1, (-1) ** k * jnp.inf, direct.partial()))
 
 
-_riemann, _zetac = Tower(partial(_riemann_nth, 1)), Tower(partial(_riemann_nth, 2))
+_riemann, _zetac = LongTower(partial(_riemann_nth, 1)), LongTower(partial(_riemann_nth, 2))
 
 
 def _from_the_left(s: Array, q: Array, in_q: int) -> Array:

@@ -19,7 +19,7 @@ from jax.typing import ArrayLike
 from safefuncs._core.composites import composite, from_slopes, nan_where, negated_where, no_slope_where, with_value
 from safefuncs._core.elementwise import elementwise
 from safefuncs._core.strong_zero import times
-from safefuncs._core.tower import Tower
+from safefuncs._core.tower import LongTower, Tower
 from safefuncs._elementary.exponential import exp
 from safefuncs._elementary.logarithm import log, log1p
 from safefuncs._elementary.roots import reciprocal, sqrt
@@ -93,7 +93,7 @@ def _density(h: Array, k: Array, rho: Array) -> Array:
     return times(height, reciprocal(_cross_sine(rho))) + _domain(h, k, rho)
 
 
-_log_ndtr2 = composite(_log_mass)
+_log_ndtr2 = LongTower(composite(_log_mass).kernel)
 _ndtr2 = from_slopes(lambda *args: exp(_log_ndtr2(*args)), _slope, lambda h, k, rho: _slope(k, h, rho), _density)
 
 

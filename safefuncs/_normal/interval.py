@@ -23,7 +23,7 @@ from safefuncs._core.elementwise import elementwise
 from safefuncs._core.logarithms import log1p_where
 from safefuncs._core.series import ByPrecision, horner, to_float
 from safefuncs._core.strong_zero import times
-from safefuncs._core.tower import Orders, Tower
+from safefuncs._core.tower import LongTower, Orders
 from safefuncs._methods.polynomials import inverse_expm1_nth
 from safefuncs._normal.distribution import log_ndtr_nth
 from safefuncs._normal.gaussian import SQRT_TWO_PI, exp_square, tail_divisor
@@ -99,7 +99,7 @@ def log_ndtr_diff_nth(orders: Orders, a: Array, b: Array) -> Array:
     return jnp.where(closing, closed, jnp.where(a < b, result, jnp.nan))
 
 
-_log_ndtr_diff = Tower(log_ndtr_diff_nth)
+_log_ndtr_diff = LongTower(log_ndtr_diff_nth)
 
 
 @elementwise(_log_ndtr_diff, highest=32)

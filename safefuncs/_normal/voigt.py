@@ -14,15 +14,15 @@ from safefuncs._core import complex_plane as plane
 from safefuncs._core.chain_rule import total
 from safefuncs._core.double_word import leading_power
 from safefuncs._core.elementwise import elementwise
-from safefuncs._core.tower import Orders, Tower
+from safefuncs._core.tower import LongTower, Orders
 from safefuncs._methods.scaled_jet import per_unit
 from safefuncs._normal.faddeeva import is_by_modulus, widened_nth, wofz_nth
 
 _LEAST_SHARE = 1e-3
-_wofz = Tower(wofz_nth)
+_wofz = LongTower(wofz_nth)
 
 
-@Tower
+@LongTower
 def _voigt_profile(orders: Orders, x: Array, sigma: Array, gamma: Array) -> Array:
     in_x, in_sigma, in_gamma = orders
     # In units of the largest argument, nothing leaves the range before the result does.

@@ -19,7 +19,7 @@ from safefuncs._core import complex_plane as plane
 from safefuncs._core.jet import Jet, Number, Operand, where
 from safefuncs._core.series import ByPrecision
 from safefuncs._core.skipping import when_needed
-from safefuncs._core.tower import Orders, Tower
+from safefuncs._core.tower import LongTower, Orders, Tower
 from safefuncs._methods.recurrences import recur_jets
 from safefuncs._polynomials.degrees import Degree, choose, is_odd
 from safefuncs._polynomials.ladder import Family, Place, Rung, Scaled, climbed, keeps_digits, unscaled
@@ -200,18 +200,18 @@ class Classical:
 
 
 def _both_ways(family: Callable[..., Family]) -> tuple[Tower, Tower]:
-    return Tower(Classical(family)), Tower(Classical(family, shifted=True))
+    return LongTower(Classical(family)), LongTower(Classical(family, shifted=True))
 
 
 LEGENDRE, SHIFTED_LEGENDRE = _both_ways(legendre)
 CHEBYSHEV_T, SHIFTED_CHEBYSHEV_T = _both_ways(chebyshev_t)
 CHEBYSHEV_U, SHIFTED_CHEBYSHEV_U = _both_ways(chebyshev_u)
-GEGENBAUER = Tower(Classical(gegenbauer, is_unusual=lambda alpha: alpha <= -0.5))
-JACOBI = Tower(Classical(jacobi, is_unusual=lambda alpha, beta: jnp.minimum(alpha, beta) <= -1))
-SHIFTED_JACOBI = Tower(Classical(shifted_jacobi, shifted=True, is_unusual=lambda p, q: (q <= 0) | (p - q <= -1)))
-LAGUERRE = Tower(Classical(laguerre, form=True))
-GENERALISED_LAGUERRE = Tower(Classical(laguerre, form=True, is_unusual=lambda alpha: alpha <= -1))
-HERMITE, NORMAL_HERMITE = Tower(Classical(hermite, form=False)), Tower(Classical(normal_hermite, form=False))
+GEGENBAUER = LongTower(Classical(gegenbauer, is_unusual=lambda alpha: alpha <= -0.5))
+JACOBI = LongTower(Classical(jacobi, is_unusual=lambda alpha, beta: jnp.minimum(alpha, beta) <= -1))
+SHIFTED_JACOBI = LongTower(Classical(shifted_jacobi, shifted=True, is_unusual=lambda p, q: (q <= 0) | (p - q <= -1)))
+LAGUERRE = LongTower(Classical(laguerre, form=True))
+GENERALISED_LAGUERRE = LongTower(Classical(laguerre, form=True, is_unusual=lambda alpha: alpha <= -1))
+HERMITE, NORMAL_HERMITE = LongTower(Classical(hermite, form=False)), LongTower(Classical(normal_hermite, form=False))
 
 
 def mirrored_degree(n: Degree, offset: int) -> Degree:

@@ -12,7 +12,7 @@ from safefuncs._core import complex_plane as plane
 from safefuncs._core.arguments import integer, static_flag, static_integer
 from safefuncs._core.derivative import derivative
 from safefuncs._core.strong_zero import times
-from safefuncs._core.tower import Orders, Tower
+from safefuncs._core.tower import LongTower, Orders, Tower
 from safefuncs._elementary.powers import power
 from safefuncs._gamma.gamma_function import rgamma
 from safefuncs._gamma.pochhammer import poch
@@ -28,7 +28,7 @@ def _unless_in_degree(result: Array, orders: Orders) -> Array:
     return result * jnp.nan if any(orders[:2]) else result
 
 
-@Tower
+@LongTower
 def _of_cosine(orders: Orders, n: Degree, m: Degree, n_max: int, norm: Norm, cut: Array | int, z: Array) -> Array:
     result = associated.one_function(associated.of_cosine(orders[-1], z, cut), n, m, n_max, norm)
     return _unless_in_degree(associated.at_the_ends(result, orders[-1], z, n, m, cut), orders)

@@ -21,7 +21,7 @@ from safefuncs._bessel.fixed_order.ladder import ladder_nth
 from safefuncs._core.double_word import minus_constant, rounded
 from safefuncs._core.elementwise import elementwise
 from safefuncs._core.series import Maclaurin
-from safefuncs._core.tower import Tower
+from safefuncs._core.tower import LongTower
 from safefuncs._methods.removable_series import rounds_away
 
 _SERIES = (
@@ -70,10 +70,10 @@ def jn_nth(order: int, k: int, x: Array) -> Array:
     return _extended(value, order + k, x)
 
 
-_j0, _j1 = (Tower(partial(jn_nth, order)) for order in (0, 1))
+_j0, _j1 = (LongTower(partial(jn_nth, order)) for order in (0, 1))
 
 
-@Tower
+@LongTower
 def _jinc(k: int, x: Array) -> Array:
     size = abs(x)
     first = 2 * jnp.where(size < tables.HANKEL_FROM, j_near(1, size), rounded(_far(1, size)) / size)

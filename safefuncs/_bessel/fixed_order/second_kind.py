@@ -27,7 +27,7 @@ from safefuncs._core.double_word import rounded
 from safefuncs._core.elementwise import elementwise
 from safefuncs._core.logarithms import log_any
 from safefuncs._core.series import EULER, Maclaurin, clenshaw
-from safefuncs._core.tower import Tower
+from safefuncs._core.tower import LongTower
 from safefuncs._core.trigonometry import sin_cos_anywhere
 from safefuncs._methods.split_exponentials import times_exp
 
@@ -93,7 +93,7 @@ def _scaled_k_nth(order: int, k: int, x: Array) -> Array:
     return _on_the_half_line(jnp.where(x < 1, _k_near(order, size) * accurate.exp(x), _scaled_k_far(order, x)), x)
 
 
-_y0, _y1, _k0, _k1, _k0e, _k1e = (Tower(partial(nth, n)) for nth in (yn_nth, kn_nth, _scaled_k_nth) for n in (0, 1))
+_y0, _y1, _k0, _k1, _k0e, _k1e = (LongTower(partial(nth, n)) for nth in (yn_nth, kn_nth, _scaled_k_nth) for n in (0, 1))
 
 
 @elementwise(_y0)

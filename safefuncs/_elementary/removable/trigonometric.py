@@ -24,7 +24,7 @@ from safefuncs._core.double_word import rounded, two_product
 from safefuncs._core.elementwise import elementwise
 from safefuncs._core.exponentials import exp_over_power
 from safefuncs._core.factors import times_constant, times_each
-from safefuncs._core.tower import Tower
+from safefuncs._core.tower import LongTower, Tower
 from safefuncs._core.trigonometry import sin_cos_pi, sin_nth, sine_nth
 from safefuncs._elementary.sinc import sin_over_z_nth
 from safefuncs._methods.polynomials import derivatives, variables
@@ -100,7 +100,7 @@ def _stumpff_nth(p: int, k: int, z: Array) -> Array:
     return jnp.where((z > -below) & (z < above), near, _stumpff_far(p, k, z, above))
 
 
-_stumpff = Tower(lambda orders, p, z: _stumpff_nth(p, orders[1], z))
+_stumpff = LongTower(lambda orders, p, z: _stumpff_nth(p, orders[1], z))
 
 
 @Tower
