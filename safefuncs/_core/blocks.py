@@ -55,10 +55,11 @@ def _evaluate(
     if cost is Cost.LIGHT or jax.export.is_symbolic_dim(like.size) or is_partitioned(like):
         return kernel(*args)
     blocks = 1 if cost is Cost.LONG else min(max(like.size // smallest, 1), _MOST_BLOCKS)
+    beside_scalars = all(arg.size == 1 for arg in args[:-1]) and not jnp.iscomplexobj(like)
+    table = table if table and on_a_cpu and beside_scalars and like.size >= table.fewest(like) else None
     if on_a_cpu and would_be_scalar(like.shape, blocks):
         return in_rows(partial(_evaluate, kernel, count, cost, table, on_a_cpu), *args)
-    beside_scalars = all(arg.size == 1 for arg in args[:-1]) and not jnp.iscomplexobj(like)
-    if table and on_a_cpu and beside_scalars and like.size >= max(2 * smallest, table.fewest(like)):
+    if table:
         with jax.numpy_dtype_promotion("standard"), jax.numpy_rank_promotion("allow"):
             return table.results(partial(_pruned, table.kernel), *args)
     return kernel(*args) if blocks == 1 else _looped(kernel, count, blocks, like, *args)
