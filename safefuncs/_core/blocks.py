@@ -17,7 +17,7 @@ from jax.interpreters import batching, mlir, partial_eval
 
 from safefuncs._core.batching import aligned
 from safefuncs._core.compiling import always_jit
-from safefuncs._core.layout import in_rows, would_be_scalar
+from safefuncs._core.layout import has_an_odd_length, has_short_rows, in_rows
 from safefuncs._core.skipping import is_partitioned
 from safefuncs._core.tabulating import Kernel, Table
 
@@ -57,7 +57,7 @@ def _evaluate(
     blocks = 1 if cost is Cost.LONG else min(max(like.size // smallest, 1), _MOST_BLOCKS)
     beside_scalars = all(arg.size == 1 for arg in args[:-1]) and not jnp.iscomplexobj(like)
     table = table if table and on_a_cpu and beside_scalars and like.size >= table.fewest(like) else None
-    if on_a_cpu and would_be_scalar(like.shape, blocks):
+    if on_a_cpu and (has_short_rows(like.shape) or (has_an_odd_length(like.shape) and (table or blocks == 1))):
         return in_rows(partial(_evaluate, kernel, count, cost, table, on_a_cpu), *args)
     if table:
         with jax.numpy_dtype_promotion("standard"), jax.numpy_rank_promotion("allow"):
@@ -68,7 +68,7 @@ def _evaluate(
 def _looped(kernel: Kernel, count: int, blocks: int, like: Array, *args: Array) -> Sequence[Array]:
     axis = max(range(-like.ndim, 0), key=lambda i: min(like.shape[i], 4 * blocks))  # the first that is long enough
     length = like.shape[axis]
-    width = -(-length // blocks)
+    width = min(2 * -(-length // (2 * blocks)), length)  # even, for the reason in layout.py
 
     def block(number: Array, results: list[Array]) -> list[Array]:
         start = number * width  # the last block overlaps the one before it, since a slice stays in bounds

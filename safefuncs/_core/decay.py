@@ -3,7 +3,7 @@
     a short array on a CPU    the back end's exp, and a series for exp(t) - 1 near 0
     any other                 our polynomial, which is as accurate and runs faster, but takes longer to compile
 
-The polynomial also takes a single axis that the threads share unequally, where the back end's exp is scalar code.
+The polynomial also takes an odd length, at which the back end's exp can be scalar code (layout.py).
 This is a primitive so that it sees the axes that `vmap` adds.
 """
 
@@ -17,7 +17,7 @@ from safefuncs._core import accurate
 from safefuncs._core.compiling import always_jit, inlined
 from safefuncs._core.double_word import rounded
 from safefuncs._core.exponentials import exp_and_expm1_by_polynomial, expm1_near
-from safefuncs._core.layout import is_shared_unequally
+from safefuncs._core.layout import has_an_odd_length
 
 WORTH_A_POLYNOMIAL = 2**18  # on fewer elements it saves microseconds a call, and it costs milliseconds to compile
 
@@ -40,7 +40,7 @@ def _evaluate(t: Array, *, less_one: bool) -> Array:
 
 @inlined
 def _evaluate_on_cpu(t: Array, *, less_one: bool) -> Array:
-    if jax.export.is_symbolic_dim(t.size) or t.size >= WORTH_A_POLYNOMIAL or is_shared_unequally(t.shape):
+    if jax.export.is_symbolic_dim(t.size) or t.size >= WORTH_A_POLYNOMIAL or has_an_odd_length(t.shape):
         return _evaluate(t, less_one=less_one)
     exp = rounded(accurate.exp(t))
     return jnp.where(t > -0.7, expm1_near(t), exp - 1) if less_one else exp

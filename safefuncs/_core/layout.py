@@ -1,31 +1,28 @@
 """Laying out an elementwise kernel's arrays so that a CPU runs it as vector code.
 
-It often runs scalar code, several times slower, on a short last axis. It does so too on a single axis that its threads
-cannot share equally: each element then tests its index, and LLVM cannot vectorise XLA's exp or log under a test. With
-long rows, that test is made once for each row.
+A loop with XLA's exp or log is often scalar code, several times slower, along a short last axis. So it is along a single
+axis of odd length that two threads share, where each element tests its index. More threads need no such test.
 """
 
-import os
 from collections.abc import Callable, Sequence
-from math import lcm, prod
+from math import prod
 
 import jax.numpy as jnp
 from jax import Array, lax
 
 _ROW, _LONG_ROW = 128, 64
 _WORTH_MOVING = 2**11  # on fewer elements it saves microseconds a call, and it costs milliseconds to compile
-_EQUAL_SHARES = lcm(*range(1, (os.cpu_count() or 1) + 1))  # XLA may use any number of the threads
 
 
-def is_shared_unequally(shape: tuple[int, ...], blocks: int = 1) -> bool:
-    """Whether this is one long axis, which the threads may not divide when it is taken in so many blocks."""
+def has_an_odd_length(shape: tuple[int, ...]) -> bool:
+    """Whether the elements are many, lie along one axis, and cannot be halved."""
     size = prod(shape)
-    return size in shape and size >= _WORTH_MOVING and size % (blocks * _EQUAL_SHARES) > 0
+    return size >= _WORTH_MOVING and size in shape and size % 2 == 1
 
 
-def would_be_scalar(shape: tuple[int, ...], blocks: int) -> bool:
+def has_short_rows(shape: tuple[int, ...]) -> bool:
     size = prod(shape)
-    return is_shared_unequally(shape, blocks) if size in shape else size >= _WORTH_MOVING and shape[-1] < _LONG_ROW
+    return size >= _WORTH_MOVING and size not in shape and shape[-1] < _LONG_ROW
 
 
 def in_rows(kernel: Callable[..., Sequence[Array]], *args: Array) -> list[Array]:
