@@ -1,4 +1,4 @@
-"""Running a costly elementwise kernel over a long array one block at a time.
+"""Running a costly elementwise kernel over a long array: in long rows, from a table, or one block at a time.
 
 A kernel that carries jets through loops holds scores of arrays at once. In blocks, each has a block's size. This is a
 primitive so that it sees the axes that `vmap` adds, and so that a kernel is traced only if its result is used.

@@ -128,16 +128,24 @@ class LongTower(Tower):
 
     def _values(self, wanted: Wanted, static: Static) -> Callable[..., list[Any]]:
         values, n = super()._values(wanted, static), self._results
-        run = partial(in_blocks, lambda *arrays: jax.tree.leaves(values(*arrays)), n * len(wanted), self._cost(wanted))
-        flat = partial(run, self._table(wanted, values))
-        return flat if n == 1 else lambda *arrays: list(zip(*[iter(flat(*arrays))] * n))
+        cost, table = self._cost(wanted), self._table(wanted, values)
+
+        def flat(*arrays: Array) -> list[Array]:
+            return jax.tree.leaves(values(*arrays))
+
+        def value(*arrays: Array) -> list[Any]:
+            found = in_blocks(flat, n * len(wanted), cost, table, *arrays)
+            return found if n == 1 else [tuple(found[i : i + n]) for i in range(0, len(found), n)]
+
+        return value
 
 
 class CostlyTower(LongTower):
     """A tower whose kernel holds many arrays at once, and so takes a long one in blocks.
 
     With `shapes`, only the derivatives in that many leading arguments are costly, and the other levels stay whole, to
-    fuse with their neighbours. If that is 0 they always do. A `table` can give the value alone.
+    fuse with their neighbours. With 0 the kernel is light, and is not moved into rows either. A `table` can give the
+    value alone.
     """
 
     def __init__(self, kernel: Callable[..., Any], shapes: int | None = None, table: Table | None = None) -> None:
