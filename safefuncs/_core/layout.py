@@ -1,7 +1,7 @@
 """Laying out an elementwise kernel's arrays so that a CPU runs it as vector code.
 
-A loop with XLA's exp or log is often scalar code, several times slower, along a short last axis. So it is along a single
-axis of odd length that two threads share, where each element tests its index. More threads need no such test.
+A loop with XLA's exp or log is often scalar code, several times slower, along a short last axis. So it is along an axis
+of odd length that two threads share, where each element tests its index. More threads need no such test.
 """
 
 from collections.abc import Callable, Sequence
