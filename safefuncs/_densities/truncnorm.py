@@ -12,7 +12,7 @@ from safefuncs._core.composites import from_slopes
 from safefuncs._core.double_word import midpoint, quotient
 from safefuncs._core.logarithms import log_positive
 from safefuncs._core.strong_zero import times
-from safefuncs._core.tower import LongTower, Orders, Tower
+from safefuncs._core.tower import Orders, Tower
 from safefuncs._densities.continuous import Continuous
 from safefuncs._densities.norm import normal_nth
 from safefuncs._densities.truncnorm_entropy import truncated_entropy
@@ -20,9 +20,7 @@ from safefuncs._densities.truncnorm_quantile import truncated_quantile
 from safefuncs._elementary.exponential import exp
 from safefuncs._gamma.log_gamma import HALF_LOG_TWO_PI
 from safefuncs._logspace.differences import log1mexp
-from safefuncs._normal.interval import log_mass_over_peak, log_ndtr_diff_nth
-
-_log_mass = LongTower(log_ndtr_diff_nth)
+from safefuncs._normal.interval import interval_log_mass, log_mass_over_peak, log_ndtr_diff_nth
 
 
 def _standard_log_density(z: Array, a: Array, b: Array) -> Array:
@@ -54,14 +52,14 @@ def _log_cdf_value(z: Array, a: Array, b: Array) -> Array:
 _standard_cdf: Tower = from_slopes(
     lambda z, a, b: accurate.exp(_log_cdf_value(z, a, b)),
     lambda z, a, b: exp(TRUNCNORM.law.unshifted(z, a, b, jnp.ones((), z.dtype))),
-    lambda z, a, b: times(_log_mass.partial((1, 0), a, b), _standard_cdf(-z, -b, -a)),
-    lambda z, a, b: -times(_log_mass.partial((0, 1), a, b), _standard_cdf(z, a, b)),
+    lambda z, a, b: times(interval_log_mass.partial((1, 0), a, b), _standard_cdf(-z, -b, -a)),
+    lambda z, a, b: -times(interval_log_mass.partial((0, 1), a, b), _standard_cdf(z, a, b)),
 )
 _standard_log_cdf = from_slopes(
     _log_cdf_value,
-    lambda z, a, b: _log_mass.partial((0, 1), a, z),
-    lambda z, a, b: times(_log_mass.partial((1, 0), a, z), _standard_cdf(-z, -b, -a)),
-    lambda z, a, b: -_log_mass.partial((0, 1), a, b),
+    lambda z, a, b: interval_log_mass.partial((0, 1), a, z),
+    lambda z, a, b: times(interval_log_mass.partial((1, 0), a, z), _standard_cdf(-z, -b, -a)),
+    lambda z, a, b: -interval_log_mass.partial((0, 1), a, b),
 )
 
 

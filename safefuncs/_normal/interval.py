@@ -99,10 +99,10 @@ def log_ndtr_diff_nth(orders: Orders, a: Array, b: Array) -> Array:
     return jnp.where(closing, closed, jnp.where(a < b, result, jnp.nan))
 
 
-_log_ndtr_diff = LongTower(log_ndtr_diff_nth)
+interval_log_mass = LongTower(log_ndtr_diff_nth)
 
 
-@elementwise(_log_ndtr_diff, highest=32)
+@elementwise(interval_log_mass, highest=32)
 def log_ndtr_diff(a: ArrayLike, b: ArrayLike) -> Array:
     """log(ndtr(b) - ndtr(a)), the log of the standard normal mass between a and b, for a <= b.
 
@@ -112,4 +112,4 @@ def log_ndtr_diff(a: ArrayLike, b: ArrayLike) -> Array:
     >>> print(f"{log_ndtr_diff(40.0, jnp.inf):.3f}")
     -804.608
     """
-    return _log_ndtr_diff(a, b)
+    return interval_log_mass(a, b)
