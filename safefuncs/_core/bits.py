@@ -41,13 +41,22 @@ def normalised_bits(x: Array) -> Array:
     return normalised_bits_p.bind(x) + (_SPARE_BINADES << jnp.finfo(x.dtype).nmant)
 
 
+def _lifted_field(bits: Array) -> Array:
+    """2^nmant plus the exponent field. In those low bits it becomes a float without a slow integer conversion."""
+    info = jnp.finfo(_float_type(bits))
+    field = lax.shift_right_logical(bits, bits.dtype.type(info.nmant))
+    return from_bits(field | ((info.nmant + info.maxexp - 1) << info.nmant))
+
+
 def binade(bits: Array) -> Array:
     """The exponent in some `normalised_bits`, as a float. Round it before adding a constant."""
     info = jnp.finfo(_float_type(bits))
-    bias = info.maxexp - 1
-    # Placed in the low bits of 2^nmant, the field becomes a float without a slow integer conversion.
-    field = lax.shift_right_logical(bits, bits.dtype.type(info.nmant)) | ((info.nmant + bias) << info.nmant)
-    return from_bits(field) - float(2**info.nmant + bias + _SPARE_BINADES)
+    return _lifted_field(bits) - float(2**info.nmant + info.maxexp - 1 + _SPARE_BINADES)
+
+
+def binades_between(upper: Array, lower: Array) -> Array:
+    """binade(upper) - binade(lower). Round this one too."""
+    return _lifted_field(upper) - _lifted_field(lower)
 
 
 def mantissa(bits: Array) -> Array:

@@ -10,7 +10,7 @@ from math import log, sqrt
 import jax.numpy as jnp
 from jax import Array
 
-from safefuncs._core.bits import binade, constant_bits, from_bits, mantissa, normalised_bits, to_bits
+from safefuncs._core.bits import binade, binades_between, constant_bits, from_bits, mantissa, normalised_bits, to_bits
 from safefuncs._core.double_word import rounded
 from safefuncs._core.kernel_tables import ARCTANH_TAIL, LOG_TAIL
 from safefuncs._core.series import Maclaurin
@@ -87,8 +87,8 @@ def split_ratio(top: Array, bottom: Array) -> tuple[Array, Array, Array]:
     upper = from_bits(mantissa(top_bits) | one)
     lowest = to_bits(upper * sqrt(0.5))
     # The shift makes the exponent field carry where the mantissas are a factor sqrt(2) apart.
-    shifted = normalised_bits(abs(bottom)) + (one - lowest)
-    return rounded(binade(top_bits)) - rounded(binade(shifted)), upper, from_bits(mantissa(shifted) + lowest)
+    shifted = normalised_bits(bottom) + (one - lowest)
+    return rounded(binades_between(top_bits, shifted)), upper, from_bits(mantissa(shifted) + lowest)
 
 
 def log_of_split(exponent: Array, s: Array) -> Array:

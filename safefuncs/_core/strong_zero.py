@@ -45,8 +45,7 @@ def _bind(x: ArrayLike, y: ArrayLike, symmetric: bool, apart: bool = False) -> A
 @inlined
 def _evaluate(x: Array, y: Array, *, symmetric: bool, apart: bool) -> Array:
     product = x * y
-    vanishes = (x == 0) | (y == 0) if symmetric else y == 0
-    return lax.select(jnp.broadcast_to(vanishes, product.shape), lax.full_like(product, 0), product)
+    return jnp.where(x == 0, 0, jnp.where(y == 0, y, product)) if symmetric else jnp.where(y == 0, 0, product)
 
 
 def _is_plain(result: Any) -> bool:
@@ -70,13 +69,14 @@ def _lower(context: Any, *operands: Any, symmetric: bool, apart: bool, by_bits: 
     if not _is_plain(result):
         return mlir.lower_fun(_evaluate, multiple_results=False)(context, *operands, symmetric=symmetric, apart=apart)
     x, y, zero = (_spread(result.shape, value) for value in (*operands, mlir.ir_constant(np.zeros((), result.dtype))))
+    product = hlo.multiply(x, y)
     if not symmetric:
         vanishes = _compare("EQ", y, zero)
     elif by_bits:
         vanishes = _smaller_factor_vanishes(result, x, y)
-    else:
-        vanishes = hlo.or_(_compare("EQ", x, zero), _compare("EQ", y, zero))
-    return [hlo.select(vanishes, zero, hlo.multiply(x, y))]
+    else:  # in this form nothing is left where x is the constant 1, as in the gradient of a sum
+        vanishes, product = _compare("EQ", x, zero), hlo.select(_compare("EQ", y, zero), y, product)
+    return [hlo.select(vanishes, zero, product)]
 
 
 def _smaller_factor_vanishes(result: Any, *factors: Any) -> Any:

@@ -10,7 +10,7 @@ from jax import Array
 from safefuncs._core.tower import Orders
 from safefuncs._densities.discrete import Discrete
 from safefuncs._densities.gamma_kernel import gamma_edge, gamma_nth, power_and_decay_nth
-from safefuncs._densities.saddle import deviance, log_factorial_rest
+from safefuncs._densities.saddle import deviance_from_mean, log_factorial_rest
 from safefuncs._incomplete.gamma.distribution import gammainc, gammaincc, log_gammainc, log_gammaincc
 
 
@@ -20,7 +20,7 @@ def poisson_nth(orders: Orders, k: Array, mu: Array, whole: bool = True) -> Arra
         return gamma_nth((in_mu, in_k, 0), mu, k + 1, jnp.ones((), mu.dtype))
     if in_mu:
         return power_and_decay_nth(in_mu, mu, k, 1.0)
-    return -deviance(k, k - mu, k, mu) - log_factorial_rest(k, whole)
+    return -deviance_from_mean(k, mu) - log_factorial_rest(k, whole)
 
 
 POISSON = Discrete(

@@ -20,13 +20,21 @@ from safefuncs._gamma.log_gamma import HALF_LOG_TWO_PI
 from safefuncs._gamma.stirling import stirling_remainder_nth, stirling_remainder_nth_from_half
 
 
+def deviance_from_mean(k: Array, m: Array) -> Array:
+    """k log(k / m) + m - k, for an m that is exact."""
+    return _deviance(k, k - m, *_reduce(k, m))
+
+
 def deviance(k: Array, excess: Array, top: Array, bottom: Array, series: Array | bool = True) -> Array:
     """k log(k / m) + m - k, given excess = k - m and top / bottom = k / m.
 
     The caller can form each of those accurately, where m itself would be rounded or out of range. Where
     `series` is false the result is k log(top / bottom) - excess, whether or not the three are related.
     """
-    exponent, s, near = _reduce(top, bottom, k, excess, series)
+    return _deviance(k, excess, *_reduce(top, bottom, k, excess, series))
+
+
+def _deviance(k: Array, excess: Array, exponent: Array, s: Array, near: Array) -> Array:
     tail = s * s * LOG_TAIL(s)(s * s)
     result = jnp.where(near, s * (excess + k * tail), k * log_of_split(exponent, s) - excess)
     return jnp.where(k == 0, -excess, result)
@@ -34,13 +42,13 @@ def deviance(k: Array, excess: Array, top: Array, bottom: Array, series: Array |
 
 def finite_log_ratio(top: Array, bottom: Array, k: Array | None = None, excess: Array | None = None) -> Array:
     """`log_ratio` for finite top > 0 and bottom >= 0. Near 1 it is log(k / (k - excess)), if those are given."""
-    return log_of_split(*_reduce(top, bottom, k, excess, True)[:2])
+    return log_of_split(*_reduce(top, bottom, k, excess)[:2])
 
 
 def _reduce(
-    top: Array, bottom: Array, k: Array | None, excess: Array | None, series: Array | bool
+    top: Array, bottom: Array, k: Array | None = None, excess: Array | None = None, series: Array | bool = True
 ) -> tuple[Array, Array, Array]:
-    """e and s for top / bottom, without forming the quotient, and whether s came from the excess."""
+    """e and s for top / bottom, without forming the quotient, and whether the series applies."""
     exponent, upper, lower = split_ratio(top, bottom)
     exponent = jnp.where(bottom == 0, jnp.inf, exponent)
     near = (exponent == 0) & series
@@ -54,7 +62,7 @@ def excess_over_share(a: Array, b: Array, p: Array, q: Array) -> Array:
     """a - (a + b) p, where q = 1 - p. It keeps its digits when a is close to its share of the total."""
     total, total_error = two_sum(a, b)
     mirrored = p > q  # the smaller of p and q is the exact one
-    count, share = jnp.where(mirrored, b, a), jnp.minimum(p, q)
+    count, share = jnp.where(mirrored, b, a), jnp.where(mirrored, q, p)
     excess = minus_product(count, total, share) - total_error * share
     return jnp.where(mirrored, -excess, excess)
 

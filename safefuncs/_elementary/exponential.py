@@ -15,7 +15,7 @@ from safefuncs._core.compiling import inlined
 from safefuncs._core.decay import exp_and_expm1_negative
 from safefuncs._core.double_word import rounded
 from safefuncs._core.elementwise import elementwise
-from safefuncs._core.exponentials import expm1_reduced, scaled_exp, times_power_of_two
+from safefuncs._core.exponentials import expm1_reduced, times_power_of_two
 from safefuncs._core.factors import binary_form, times_constant
 from safefuncs._core.tower import OwnSlope, Tower
 from safefuncs._methods.logistic import logistic_from
@@ -54,10 +54,7 @@ _tanh, _exp, _exp2 = Tower(tanh_nth), OwnSlope(lambda k, x: accurate.exp(x)), To
 def _expm1(k: int, x: Array) -> Array:
     if jnp.iscomplexobj(x):
         return times_exp(complex_plane.turn_anywhere(x.imag), x.real) if k else complex_plane.expm1(x)
-    if k == 0:
-        return accurate.expm1(x)
-    exp, _, held_back = scaled_exp(x)  # faster than XLA's, which divides in float64
-    return exp * held_back
+    return accurate.exp(x) if k else accurate.expm1(x)
 
 
 @elementwise(_exp, on_complex=jnp.exp)
