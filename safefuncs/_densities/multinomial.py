@@ -11,32 +11,42 @@ from jax import Array
 from jax.typing import ArrayLike
 
 from safefuncs._core.arguments import Promotion, array_like, check_broadcast, real_arrays, would_wrap
-from safefuncs._core.compiling import always_jit
+from safefuncs._core.compiling import always_jit, stored
 from safefuncs._core.composites import nan_where
+from safefuncs._core.derivative import derivative
 from safefuncs._core.double_word import minus_product
 from safefuncs._core.rules import Ruled, keep_rules
 from safefuncs._core.strong_zero import times
 from safefuncs._densities.saddle import deviance, log_factorial_rest
 from safefuncs._densities.simplex import density_from_log, surplus_term
 from safefuncs._logspace.entropy import xlogy
+from safefuncs._reductions.rows import folded, is_short, total
+
+
+def _along_row(combine: jnp.ufunc, x: Array) -> Array:
+    """The checks of a few categories fuse with the gradient."""
+    last = (x.ndim - 1,)
+    return folded(combine, x, last)[..., 0] if is_short(x, last, most=4) else combine.reduce(x, -1)
 
 
 @Ruled
 def log_probability(p: Array, counts: Array) -> Array:
-    n = counts.sum(-1, keepdims=True)
+    def summed(terms: Array) -> Array:
+        return total(terms, (terms.ndim - 1,))
+
+    n = summed(counts)
     # Shares far above a total of 1 would make the deviances and the surplus cancel, so they take plain logs.
-    near_simplex = p.sum(-1, keepdims=True) <= 2
+    near_simplex = summed(p) <= 2
     excess = jnp.where(near_simplex, minus_product(counts, n, p), 0)
-    deviances = deviance(counts, excess, counts / n, p, near_simplex).sum(-1)
-    rests = log_factorial_rest(n[..., 0], whole=False) - log_factorial_rest(counts, whole=False).sum(-1)
-    return (rests - deviances) + jnp.where(near_simplex[..., 0], surplus_term(p, n[..., 0]), 0)
+    deviances = summed(stored(deviance(counts, excess, counts / n, p, near_simplex)))
+    rests = log_factorial_rest(n, whole=False) - summed(stored(log_factorial_rest(counts, whole=False)))
+    return (rests - deviances)[..., 0] + jnp.where(near_simplex[..., 0], surplus_term(p, n[..., 0]), 0)
 
 
 @log_probability.rule
 def _change(_: Array, args: tuple[Array, Array], tangents: Any) -> Array:
     p, counts = args
-    slopes = jax.jvp(partial(xlogy, counts), (p,), (jnp.ones_like(p),))[1]
-    return times(tangents[0], slopes).sum(-1)
+    return times(tangents[0], derivative(xlogy, 1, argnum=1)(counts, p)).sum(-1)
 
 
 _probability = density_from_log(log_probability, lambda counts: counts)
@@ -45,13 +55,13 @@ _probability = density_from_log(log_probability, lambda counts: counts)
 @partial(always_jit, static_argnums=(0, 1))
 def _masked(function: Callable[..., Array], outside: float, x: Array, n: Array, p: Array) -> Array:
     promotion = Promotion.of(p)
-    total = x.sum(-1)
-    inside = (total == n.astype(total.dtype)) & (x >= 0).all(-1)
+    drawn = _along_row(jnp.add, x.astype(jax.eval_shape(jnp.sum, x).dtype))  # a sum widens a narrow type
+    inside = (drawn == n.astype(drawn.dtype)) & _along_row(jnp.logical_and, x >= 0)
     counts, p = promotion.widen(x), promotion.widen(p)
     counts, p = counts * jnp.ones_like(p), p * jnp.ones_like(counts)  # one shape and one sharding
 
     def evaluate(p: Array) -> Array:
-        invalid = ~((p >= 0) & (p < jnp.inf)).all(-1) | (n < 0)
+        invalid = ~_along_row(jnp.logical_and, (p >= 0) & (p < jnp.inf)) | (n < 0)
         return jnp.where(inside & ~invalid, function(p, counts), outside) + nan_where(invalid, p.sum(-1))
 
     return promotion.narrow(keep_rules(evaluate)(p))
