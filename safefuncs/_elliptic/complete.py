@@ -2,8 +2,9 @@
 
     values, p <= 1    P(p) - log(p) Q(p), with fitted polynomials
     values, p > 1     the same at 1 / p (DLMF 19.7.2)
-    derivatives       Gauss's mean (DLMF 19.8.5) on jets that count in steps of p. The slope of E is the integral of
-                      -sin^2 / (2 Delta), whose two weights follow the means (Bulirsch, Numer. Math. 7, 1965)
+    slopes            likewise, as the integrals of cos^2 / (2 p Delta) and -sin^2 / (2 Delta) (DLMF 19.4.1, 19.4.2)
+    higher orders     Gauss's mean (DLMF 19.8.5) on jets that count in steps of p. For E, the weights of cos^2 and
+                      sin^2 follow the means (Bulirsch, Numer. Math. 7, 1965)
 
 No step divides by m, so m = 0 is an ordinary point.
 """
@@ -25,6 +26,8 @@ from safefuncs._elliptic.duplication import Roots
 from safefuncs._methods.recurrences import recur_jets
 from safefuncs._methods.scaled_jet import per_unit
 
+_Table = ByPrecision[tuple[tuple[float, ...], tuple[float, ...]]]
+
 _MEANS = ByPrecision(9, 13)  # enough for the ratio of any two floats
 
 
@@ -36,9 +39,14 @@ def _next_means(_: Number, a: Jet, g: Jet, *weights: Jet) -> list[Jet]:
     return [*means, (of_cos + of_sin) * 0.5, (of_cos * g + of_sin * a) / (a + g)]
 
 
-def _fitted(table: ByPrecision[tuple[tuple[float, ...], tuple[float, ...]]], p: Array) -> Array:
+def _fitted(table: _Table, p: Array, at_one: float = pi / 2) -> Array:
     (regular, singular), small = table(p), jnp.minimum(p, 1 / p)
-    return jnp.where(p == 1, pi / 2, horner(regular, small) + abs(log_positive(p)) * horner(singular, small))
+    return jnp.where(p == 1, at_one, horner(regular, small) + abs(log_positive(p)) * horner(singular, small))
+
+
+def _weighted(own: _Table, other: _Table, p: Array) -> Array:
+    """The integral of cos^2 / Delta or of sin^2 / Delta. They change places at 1 / p."""
+    return jnp.where(p > 1, _fitted(other, p) / rounded(jnp.sqrt(p)), _fitted(own, p, pi / 4))
 
 
 def _by_means(k: int, p: Array, weighted: bool) -> Array:
@@ -51,14 +59,20 @@ def _by_means(k: int, p: Array, weighted: bool) -> Array:
 
 def first_kind_nth(k: int, p: Array) -> Array:
     """The k-th derivative of K in m."""
-    inside = _by_means(k, p, weighted=False) if k else _fitted(tables.FIRST, p) / rounded(jnp.sqrt(jnp.maximum(p, 1)))
+    if k > 1:
+        inside = _by_means(k, p, weighted=False)
+    elif k:
+        inside = 0.5 * _weighted(tables.OF_COS, tables.OF_SIN, p) / p
+    else:
+        inside = _fitted(tables.FIRST, p) / rounded(jnp.sqrt(jnp.maximum(p, 1)))
     return jnp.where(p > 0, jnp.where(p == jnp.inf, 0, inside), jnp.where(p == 0, jnp.inf, jnp.nan * p))
 
 
 def second_kind_nth(k: int, p: Array) -> Array:
     """The k-th derivative of E in m."""
     if k:
-        inside = jnp.where(p == jnp.inf, 0, -0.5 * _by_means(k - 1, p, weighted=True))
+        of_sin = _by_means(k - 1, p, weighted=True) if k > 1 else _weighted(tables.OF_SIN, tables.OF_COS, p)
+        inside = jnp.where(p == jnp.inf, 0, -0.5 * of_sin)
     else:
         inside = jnp.where(p == jnp.inf, p, _fitted(tables.SECOND, p) * jnp.sqrt(jnp.maximum(p, 1)))
     return jnp.where(p > 0, inside, jnp.where(p == 0, -jnp.inf if k else 1, jnp.nan * p))

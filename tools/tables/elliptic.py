@@ -26,8 +26,20 @@ def _fit(target: Callable[[Real], Real], limits: tuple[Real, Real], degree: int)
     return [[limits[0], *solution[:degree]], [limits[1], *solution[degree:]]]
 
 
+def _of_cos(p: Real) -> Real:
+    return (mp.ellipe(1 - p) - p * mp.ellipk(1 - p)) / (1 - p)
+
+
+def _of_sin(p: Real) -> Real:
+    return (mp.ellipk(1 - p) - mp.ellipe(1 - p)) / (1 - p)
+
+
 def tables() -> dict[str, Any]:
-    return {
-        "FIRST": ByPrecision(*(_fit(lambda p: mp.ellipk(1 - p), (mp.log(4), mp.mpf(0.5)), n) for n in (4, 10))),
-        "SECOND": ByPrecision(*(_fit(lambda p: mp.ellipe(1 - p), (mp.one, mp.zero), n) for n in (4, 10))),
+    half = mp.mpf(0.5)
+    integrals = {
+        "FIRST": (lambda p: mp.ellipk(1 - p), (mp.log(4), half), (4, 10)),
+        "SECOND": (lambda p: mp.ellipe(1 - p), (mp.one, mp.zero), (4, 10)),
+        "OF_COS": (_of_cos, (mp.one, mp.zero), (5, 11)),
+        "OF_SIN": (_of_sin, (mp.log(4) - 1, half), (5, 11)),
     }
+    return {name: ByPrecision(*(_fit(f, at_0, n) for n in degrees)) for name, (f, at_0, degrees) in integrals.items()}
