@@ -1,7 +1,7 @@
 """The classical orthogonal polynomials of whole degree, as families for ladder.py (DLMF 18.9(i)).
 
-    values at a static degree    the recurrence with no scaling, and again with it where that overflows. Chebyshev's
-                                 take the formulas for a doubled angle
+    a static degree              through order 2 in x, the recurrence with no scaling, and again with it where that
+                                 overflows. Chebyshev's values take the formulas for a doubled angle
     derivatives                  jets through the recurrence, in the parameters too. Beside an end, the higher ones in
                                  Jacobi's parameters take the series about it
 
@@ -25,6 +25,7 @@ from safefuncs._polynomials.degrees import Degree, choose, is_odd
 from safefuncs._polynomials.ladder import Family, Place, Rung, Scaled, climbed, keeps_digits, unscaled
 
 _END_TERMS = ByPrecision(14, 24)
+_HIGHEST_UNSCALED = 2  # each such order compiles the recurrence twice
 
 
 def _fold(x: Array, shifted: bool) -> tuple[Array, Array, Array, Array]:
@@ -178,8 +179,9 @@ class Classical:
             state = climbed(family, place._replace(u=where(close, place.u * 0.0, place.u)), start, n, n_max, like)
             return state._replace(value=where(close, state.value * share, state.value)).partial(place, n)
 
-        if isinstance(n, int) and not any(orders) and not plane.is_complex(u) and self.family is not shifted_jacobi:
-            result = unscaled(family, Jet.of(orders, u), near, n, like)
+        is_low = not any(orders[:-1]) and orders[-1] <= _HIGHEST_UNSCALED
+        if isinstance(n, int) and is_low and not plane.is_complex(u) and self.family is not shifted_jacobi:
+            result = unscaled(family, Jet.of(orders, u, *[None] * (len(orders) - 1), slope), near, n, like)
             result = jnp.where(jnp.isfinite(result), result, when_needed(~jnp.isfinite(result), in_range))
         else:
             result = in_range()

@@ -20,12 +20,13 @@ from safefuncs._core.exponentials import binary_exponent, power_of_two, times_po
 from safefuncs._core.jet import Jet, Number, Operand, largest, where
 from safefuncs._core.series import ByPrecision
 from safefuncs._core.tower import Orders
-from safefuncs._methods.recurrences import packing, recur, recur_states
+from safefuncs._methods.recurrences import packing, recur_jets, recur_states
 from safefuncs._methods.tracking import Tracked
 from safefuncs._polynomials.degrees import Degree
 
 _STEPS_BETWEEN_SCALINGS = ByPrecision(4, 8)
 _LONGEST_UNROLLED = 32
+_LONGEST_UNSCALED = 48  # the same for steps with no scaling, whose jets gain from it too
 
 
 class Rung(NamedTuple):
@@ -125,14 +126,13 @@ def climbed(family: Family, place: Place, state: Scaled, count: Degree, most: in
 
 
 def unscaled(family: Family, u: Jet, near: Array | bool, count: int, like: Array) -> Array:
-    """The value after a static number of steps, with no care for the range. It is not finite if that mattered."""
-    place = Place(u, near)
+    """The highest derivative after so many steps, with no care for the range. It is not finite if that mattered."""
+    place, start = Place(u, near), [Jet.linear(u.support, jnp.full_like(like, first)) for first in (1, 0)]
 
-    def step(k: Number, state: tuple[Array, Array]) -> tuple[Array, Array]:
-        value, other = _stepped(family(k), place, *(u.with_value(each) for each in state))
-        return value.value, other.value
+    def step(k: Number, value: Jet, other: Jet) -> tuple[Jet, Jet]:
+        return _stepped(family(k), place, value, other)
 
-    return recur(step, (jnp.ones_like(like), jnp.zeros_like(like)), range(count), like)[0]
+    return recur_jets(step, start, range(count), like, looped=count > _LONGEST_UNSCALED, unroll=8)[0].partial()
 
 
 def every_degree(family: Family, place: Place, state: Scaled, first: Number, last: int, like: Array) -> Array:
