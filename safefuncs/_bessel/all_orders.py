@@ -25,9 +25,8 @@ from safefuncs._core import accurate, complex_plane as plane
 from safefuncs._core.arguments import Promotion, array_like, static_integer
 from safefuncs._core.compiling import always_jit
 from safefuncs._core.double_word import rounded
-from safefuncs._core.exponentials import LOG2_HEAD, LOG2_TAIL, times_power_of_two
+from safefuncs._core.exponentials import LOG2_HEAD, LOG2_TAIL, binary_exponent, times_power_of_two
 from safefuncs._core.factors import times_each
-from safefuncs._core.logarithms import split_binade
 from safefuncs._core.rules import Ruled
 from safefuncs._core.strong_zero import times
 from safefuncs._core.tower import Tower
@@ -79,7 +78,7 @@ def _products(first: Array, ratios: Array, exponent: Array) -> Array:
 
     def multiply(state: tuple[Array, Array], ratio: Array) -> tuple[tuple[Array, Array], Array]:
         product = state[0] * ratio
-        shift = jnp.where(product == 0, 0, split_binade(plane.larger_part(product))[0])
+        shift = binary_exponent(plane.larger_part(product))
         result = plane.by_parts(lambda part: times_power_of_two(part, state[1]), product)
         return (plane.by_parts(lambda part: times_power_of_two(part, -shift), product), state[1] + shift), result
 

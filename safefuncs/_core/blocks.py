@@ -16,7 +16,7 @@ from jax.extend.core import Primitive
 from jax.interpreters import batching, mlir, partial_eval
 
 from safefuncs._core.batching import aligned
-from safefuncs._core.compiling import always_jit
+from safefuncs._core.compiling import always_jit, stored
 from safefuncs._core.layout import has_an_odd_length, has_short_rows, in_rows
 from safefuncs._core.skipping import is_partitioned
 from safefuncs._core.tabulating import Kernel, Table
@@ -59,6 +59,8 @@ def _evaluate(
     table = table if table and on_a_cpu and beside_scalars and like.size >= table.fewest(like) else None
     if on_a_cpu and (has_short_rows(like.shape) or (has_an_odd_length(like.shape) and (table or blocks == 1))):
         return in_rows(partial(_evaluate, kernel, count, cost, table, on_a_cpu), *args)
+    if on_a_cpu:  # each pass would work an argument out again, with other roundings, and could find another region
+        args = tuple(stored(arg) if arg.size == like.size else arg for arg in args)
     if table:
         with jax.numpy_dtype_promotion("standard"), jax.numpy_rank_promotion("allow"):
             return table.results(partial(_pruned, table.kernel), *args)

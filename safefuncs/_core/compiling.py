@@ -49,6 +49,6 @@ def open_primitives() -> Iterator[None]:
 
 def stored(x: Array) -> Array:
     """x, worked out once. XLA would repeat the work in each use, and a row's work for each of its elements."""
-    if jax.__version_info__ < (0, 12, 1):  # it drops a barrier before it fuses, but stores a quotient
+    if jax.__version_info__ < (0, 12, 1) and x.dtype.kind == "f":  # it drops a barrier too soon, but stores a quotient
         return x / jnp.where(jnp.isnan(x), x, 1)
     return lax.optimization_barrier(x)

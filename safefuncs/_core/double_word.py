@@ -22,6 +22,15 @@ def rounded(x: Array) -> Array:
     return lax.reduce_precision(x, info.nexp + 1, info.nmant)
 
 
+def unrepeated(x: Array) -> Array:
+    """x, which XLA stores if it has several uses. That is so of a quotient, and LLVM drops this division by 1.
+
+    XLA would otherwise store a quotient further up, and repeat the rest from its own copy of the argument. That copy
+    can have other roundings, and so another exponent or region than the quotient had.
+    """
+    return rounded(x / jnp.where(x > x, x, 1.0))
+
+
 def midpoint(a: Array, b: Array) -> Array:
     """(a + b) / 2, in a form that XLA cannot turn into a sum that overflows."""
     return rounded(0.5 * a) + 0.5 * b

@@ -13,7 +13,7 @@ from jax import Array
 
 from safefuncs._core import accurate
 from safefuncs._core.bits import binade, from_bits, mantissa, normalised_bits, to_bits
-from safefuncs._core.compiling import always_jit, inlined
+from safefuncs._core.compiling import always_jit, inlined, stored
 from safefuncs._core.double_word import Pair, halves, rounded
 from safefuncs._core.factors import times_each
 from safefuncs._core.kernel_tables import EXPM1_TAIL
@@ -105,9 +105,12 @@ def exp_negative_square(x: Array, factor: float) -> Array:
 
 
 def binary_exponent(size: Array) -> Array:
-    """floor(log2(size)) as a float, cut so that 2 to that power and to its negative are both normal. It is 0 at 0."""
+    """floor(log2(size)) as a float, cut so that 2 to that power and to its negative are both normal. It is 0 at 0.
+
+    It is stored. Worked out again with other roundings, a size beside a power of two would give its users other units.
+    """
     tiny = float(jnp.finfo(size.dtype).tiny)
-    return jnp.where(size > 0, rounded(binade(normalised_bits(jnp.clip(size, tiny, 1 / tiny)))), 0)
+    return stored(jnp.where(size > 0, rounded(binade(normalised_bits(jnp.clip(size, tiny, 1 / tiny)))), 0))
 
 
 def power_of_two(exponent: Array) -> Array:

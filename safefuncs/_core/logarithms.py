@@ -11,7 +11,7 @@ import jax.numpy as jnp
 from jax import Array
 
 from safefuncs._core.bits import binade, binades_between, constant_bits, from_bits, mantissa, normalised_bits, to_bits
-from safefuncs._core.double_word import rounded
+from safefuncs._core.double_word import rounded, unrepeated
 from safefuncs._core.kernel_tables import ARCTANH_TAIL, LOG_TAIL
 from safefuncs._core.series import Maclaurin
 
@@ -34,7 +34,7 @@ def log_positive(x: Array, plus: Array | float | None = None) -> Array:
     exponent, m = split_binade(x)
     s = (m - 1) / (m + 1)
     whole = exponent * log(2) if plus is None else rounded(exponent * log(2) + plus)
-    return whole + s * (2 + s * s * LOG_TAIL(x)(s * s))
+    return unrepeated(whole + s * (2 + s * s * LOG_TAIL(x)(s * s)))
 
 
 def log1p_where(condition: Array, z: Array, x: Array | float) -> Array:
@@ -46,7 +46,7 @@ def log1p_where(condition: Array, z: Array, x: Array | float) -> Array:
     exponent, m = split_binade(jnp.where(condition, 1, 0) + jnp.where(condition, z, x))
     f = jnp.where(~condition | (z < -0.29) | (z > 0.41), rounded(m - 1), z)
     s = f / (2 + f)
-    return exponent * log(2) + (f - s * (f - s * s * LOG_TAIL(z)(s * s)))
+    return unrepeated(exponent * log(2) + (f - s * (f - s * s * LOG_TAIL(z)(s * s))))
 
 
 def arctanh_less_linear(u: Array) -> Array:
@@ -93,7 +93,7 @@ def split_ratio(top: Array, bottom: Array) -> tuple[Array, Array, Array]:
 
 def log_of_split(exponent: Array, s: Array) -> Array:
     """log(2^exponent (1 + s) / (1 - s)), for |s| < 0.172."""
-    return exponent * log(2) + s * (2 + s * s * LOG_TAIL(s)(s * s))
+    return unrepeated(exponent * log(2) + s * (2 + s * s * LOG_TAIL(s)(s * s)))
 
 
 def log_ratio(p: Array, q: Array) -> Array:

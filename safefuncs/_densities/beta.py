@@ -7,6 +7,7 @@ tails          the incomplete beta function (DLMF 8.17.2), and for the quantile 
 import jax.numpy as jnp
 from jax import Array
 
+from safefuncs._core.double_word import unrepeated
 from safefuncs._core.logarithms import log_positive
 from safefuncs._core.series import horner
 from safefuncs._core.tower import Orders
@@ -53,7 +54,7 @@ def _standard(a: Array, b: Array, p: Array, q: Array) -> Array:
     total, excess = a + b, excess_over_share(a, b, p, q)
     concentrated = jnp.maximum(a, b) >= SADDLE_FROM
     terms = component_term(a, p, excess, total, concentrated) + component_term(b, q, -excess, total, concentrated)
-    return terms + total_term(total, 2, concentrated)
+    return unrepeated(terms + total_term(total, 2, concentrated))
 
 
 def _shapes_nth(in_a: int, in_b: int, a: Array, b: Array, p: Array, q: Array) -> Array:

@@ -11,6 +11,7 @@ The Poisson log probability is the same function with k as the count and y as th
 import jax.numpy as jnp
 from jax import Array
 
+from safefuncs._core.double_word import unrepeated
 from safefuncs._core.logarithms import log_positive
 from safefuncs._core.tower import Orders
 from safefuncs._densities.distribution import Edge
@@ -64,7 +65,7 @@ def standard_gamma(a: Array, offset: Array, top: Array, bottom: Array) -> Array:
     """
     large = a >= SADDLE_FROM
     constant = jnp.where(large, log_factorial_rest(a - 1), gammaln_positive(a))
-    return -deviance(a - 1, jnp.where(large, offset, -offset), top, bottom, large) - constant
+    return unrepeated(-deviance(a - 1, jnp.where(large, offset, -offset), top, bottom, large) - constant)
 
 
 def digamma_less_log(x: Array) -> Array:

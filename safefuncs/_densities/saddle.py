@@ -13,7 +13,7 @@ These give values only. Use them inside a kernel, where autodiff does not reach.
 import jax.numpy as jnp
 from jax import Array
 
-from safefuncs._core.double_word import minus_product, rounded, two_sum
+from safefuncs._core.double_word import minus_product, rounded, two_sum, unrepeated
 from safefuncs._core.kernel_tables import LOG_TAIL
 from safefuncs._core.logarithms import log_of_split, log_positive, scaled_log_nth, split_ratio
 from safefuncs._gamma.log_gamma import HALF_LOG_TWO_PI
@@ -37,12 +37,13 @@ def deviance(k: Array, excess: Array, top: Array, bottom: Array, series: Array |
 def _deviance(k: Array, excess: Array, exponent: Array, s: Array, near: Array) -> Array:
     tail = s * s * LOG_TAIL(s)(s * s)
     result = jnp.where(near, s * (excess + k * tail), k * log_of_split(exponent, s) - excess)
-    return jnp.where(k == 0, -excess, result)
+    return jnp.where(k == 0, -excess, unrepeated(result))
 
 
 def finite_log_ratio(top: Array, bottom: Array, k: Array | None = None, excess: Array | None = None) -> Array:
     """`log_ratio` for finite top > 0 and bottom >= 0. Near 1 it is log(k / (k - excess)), if those are given."""
-    return log_of_split(*_reduce(top, bottom, k, excess)[:2])
+    # `rounded` keeps it from sharing a stored quotient with a deviance, for the reason in `unrepeated`.
+    return log_of_split(*_reduce(top, rounded(bottom), k, excess)[:2])
 
 
 def _reduce(

@@ -17,7 +17,7 @@ from jax.typing import ArrayLike
 from safefuncs._core import angles
 from safefuncs._core.arguments import array_like
 from safefuncs._core.bits import from_bits, to_bits
-from safefuncs._core.double_word import rounded
+from safefuncs._core.double_word import rounded, unrepeated
 from safefuncs._core.elementwise import elementwise
 from safefuncs._core.factors import binary_form, times_each
 from safefuncs._core.kink import with_kink
@@ -31,7 +31,7 @@ def _unit_scale(x: Array, y: Array) -> Array:
     bias = info.maxexp - 1
     fields = [to_bits(v) & ((2 * bias + 1) << info.nmant) for v in (x, y)]
     largest = jnp.minimum(jnp.maximum(*fields), (2 * bias - 1) << info.nmant)
-    return from_bits(((2 * bias) << info.nmant) - largest)
+    return unrepeated(from_bits(((2 * bias) << info.nmant) - largest))
 
 
 def power_parts(n: int, real: Array, imag: Array) -> tuple[Array, Array]:

@@ -7,7 +7,7 @@ derivatives in u    polynomials in sn, cn, dn and m (DLMF 22.13.1 to 22.13.3)
 
 import operator
 from fractions import Fraction
-from functools import reduce
+from functools import partial, reduce
 from math import factorial, log, pi
 
 import jax.numpy as jnp
@@ -20,7 +20,7 @@ from safefuncs._core.double_word import minus_product
 from safefuncs._core.elementwise import elementwise
 from safefuncs._core.jet import Jet, Number, where
 from safefuncs._core.series import ByPrecision, Maclaurin
-from safefuncs._core.tower import Orders, Tower
+from safefuncs._core.tower import LongTower, Orders
 from safefuncs._core.trigonometry import parity
 from safefuncs._elliptic.complete import first_kind_nth
 from safefuncs._methods.polynomials import Polynomial, derivatives, variables
@@ -65,7 +65,7 @@ def _evaluated(form: Polynomial, *args: Jet) -> Jet:
     return total([reduce(operator.mul, each) * float(c) for each, c in factors])
 
 
-@Tower
+@partial(LongTower, results=4)
 def _ellipj(orders: Orders, u: Array, m: Array) -> tuple[Array, ...]:
     in_u, k = orders
     info, parameter = jnp.finfo(u.dtype), Jet.of((k,), m, 1.0)

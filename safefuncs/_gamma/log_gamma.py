@@ -17,7 +17,7 @@ from math import log, pi
 import jax.numpy as jnp
 from jax import Array
 
-from safefuncs._core.double_word import minus_constant
+from safefuncs._core.double_word import minus_constant, unrepeated
 from safefuncs._core.logarithms import log_positive
 from safefuncs._core.series import ByPrecision, Rational, horner, split_horner
 from safefuncs._gamma import log_gamma_tables as tables
@@ -28,7 +28,8 @@ HALF_LOG_TWO_PI = 0.5 * log(2 * pi)
 def gammaln_positive(x: Array) -> Array:
     """gammaln(x) for x >= 0."""
     log_x = log_positive(x)
-    return jnp.where(x == 0, jnp.inf, _gammaln_less_pole(x, log_x - 1) + jnp.where(x < tables.SHIFT_BELOW, -log_x, 0))
+    result = _gammaln_less_pole(x, log_x - 1) + jnp.where(x < tables.SHIFT_BELOW, -log_x, 0)
+    return jnp.where(x == 0, jnp.inf, unrepeated(result))
 
 
 def gammaln_real(x: Array) -> Array:
@@ -41,7 +42,7 @@ def gammaln_real(x: Array) -> Array:
     other_zeros = square * split_horner(tables.LOG_SINC_REST(x).numerator, square)
     log_pole = log_positive(pole, jnp.where(x < 0, other_zeros, 0))
     regular = _gammaln_less_pole(size, log_positive(size, -1.0))
-    return jnp.where(pole > 0, jnp.where(x < 0, -regular, regular) - log_pole, jnp.inf)
+    return unrepeated(jnp.where(pole > 0, jnp.where(x < 0, -regular, regular) - log_pole, jnp.inf))
 
 
 def _gammaln_less_pole(x: Array, log_less_one: Array) -> Array:

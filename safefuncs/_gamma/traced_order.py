@@ -12,6 +12,7 @@ from math import e, factorial, log, pi
 import jax.numpy as jnp
 from jax import Array
 
+from safefuncs._core.compiling import stored
 from safefuncs._core.double_word import rounded
 from safefuncs._core.exponentials import exp_negative, times_power_of_two
 from safefuncs._core.logarithms import arctanh_less_linear, log_positive, split_binade
@@ -85,7 +86,8 @@ def _tail(s: Array, x: Array) -> Array:
 
 def _times_first_term(factor: Array, s: Array, x: Array) -> Array:
     """factor Gamma(s) / x^s, which overflows or underflows only when the result does."""
-    (top_binade, top), (binade, bottom) = split_binade(s * (1 / e)), split_binade(x)
+    # The exponent and the mantissa go to different passes, which must read the same x.
+    (top_binade, top), (binade, bottom) = split_binade(s * (1 / e)), split_binade(stored(x))
     u = (top - bottom) / (0.5 * (top + bottom))
     bits = rounded((s * (u + arctanh_less_linear(u)) + stirling_remainder_nth_from_half(0, s)) * (1 / log(2)))
     whole = jnp.ceil(bits)

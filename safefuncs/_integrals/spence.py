@@ -19,7 +19,7 @@ from safefuncs._core import complex_plane as plane
 from safefuncs._core.elementwise import elementwise
 from safefuncs._core.factors import times_each
 from safefuncs._core.series import Maclaurin, bernoulli
-from safefuncs._core.tower import Tower
+from safefuncs._core.tower import LongTower
 from safefuncs._integrals.polylogarithm import by_quadrature
 from safefuncs._methods.removable_series import SeriesFamily, quotient_nth
 
@@ -39,7 +39,7 @@ def _value(z: Array) -> Array:
     return jnp.where(small, reflected, jnp.where(large, inverted, series + 0.0))
 
 
-@Tower
+@LongTower
 def _spence(k: int, z: Array) -> Array:
     if k == 0:
         return _value(z)

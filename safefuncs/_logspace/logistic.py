@@ -18,7 +18,7 @@ from jax.typing import ArrayLike
 
 from safefuncs._core.arguments import boolean_as_integer
 from safefuncs._core.compiling import inlined
-from safefuncs._core.double_word import rounded
+from safefuncs._core.double_word import rounded, unrepeated
 from safefuncs._core.elementwise import DECLARED, elementwise
 from safefuncs._core.factors import times_constant
 from safefuncs._core.logarithms import arctanh_less_linear, log1p_near, log_any
@@ -58,7 +58,7 @@ def _logcosh(k: int, x: Array) -> Array:
         return times_constant(logistic_nth(k - 1, 2 * x), 2**k)
     near, square = abs(x) < 1, x * x
     above_one = jnp.where(near, square * _COSHM1_OVER_SQUARE(square, 1), decay(2 * x))
-    return jnp.where(near, 0, abs(x) - log(2)) + log1p_near(above_one)
+    return unrepeated(jnp.where(near, 0, abs(x) - log(2)) + log1p_near(above_one))
 
 
 @Tower
