@@ -1,4 +1,4 @@
-"""XLA works a cheap value out again in each of its uses, and the copies can differ by a rounding. No result may jump."""
+"""XLA works a cheap value out again in each use, and the copies can differ by a rounding. No result may jump."""
 
 from functools import partial
 

@@ -101,7 +101,9 @@ def _euclidean(x: Array, axes: Axes) -> Polar:
     top = jnp.where(jnp.isinf(x), jnp.clip(x, -infinite, infinite), x * factor)
     direction = top / jnp.where(size == 0, 1, size)
     # Fused with its use, a short row's direction is too long a body for a CPU to vectorise.
-    return size * jnp.where(measure < 0, large, small), lax.optimization_barrier(direction) if short else direction
+    return size * jnp.where(measure < 0, large * ones, small), lax.optimization_barrier(
+        direction
+    ) if short else direction
 
 
 def _general(x: Array, axes: Axes, p: float) -> Polar:
