@@ -23,8 +23,8 @@ from safefuncs._logspace.entropy import xlogy
 from safefuncs._reductions.rows import folded, is_short, total
 
 
-def _along_row(combine: jnp.ufunc, x: Array) -> Array:
-    """The checks of a few categories fuse with the gradient."""
+def _along_row(combine: Any, x: Array) -> Array:
+    """A ufunc's reduction. The checks of a few categories fuse with the gradient."""
     last = (x.ndim - 1,)
     return folded(combine, x, last)[..., 0] if is_short(x, last, most=4) else combine.reduce(x, -1)
 
