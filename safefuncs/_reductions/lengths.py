@@ -100,10 +100,9 @@ def _euclidean(x: Array, axes: Axes) -> Polar:
     factor = jnp.where(measure < 0, jnp.where(size >= infinite, 0, ones / large), 1 / small)
     top = jnp.where(jnp.isinf(x), jnp.clip(x, -infinite, infinite), x * factor)
     direction = top / jnp.where(size == 0, 1, size)
+    length = size * jnp.where(measure < 0, large * ones, small)
     # Fused with its use, a short row's direction is too long a body for a CPU to vectorise.
-    return size * jnp.where(measure < 0, large * ones, small), lax.optimization_barrier(
-        direction
-    ) if short else direction
+    return length, lax.optimization_barrier(direction) if short else direction
 
 
 def _general(x: Array, axes: Axes, p: float) -> Polar:
