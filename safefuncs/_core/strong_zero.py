@@ -75,6 +75,8 @@ def _lower(context: Any, *operands: Any, symmetric: bool, apart: bool, by_bits: 
     elif by_bits:
         vanishes = _smaller_factor_vanishes(result, x, y)
     else:  # in this form nothing is left where x is the constant 1, as in the gradient of a sum
+        if context.avals_in[1].size < context.avals_in[0].size:
+            x, y = y, x  # LLVM copies a row's loop for a repeated factor's test, and this leaves one copy empty
         vanishes, product = _compare("EQ", x, zero), hlo.select(_compare("EQ", y, zero), y, product)
     return [hlo.select(vanishes, zero, product)]
 

@@ -78,9 +78,8 @@ def _sum_of_few(x: Array, axes: Axes) -> Sum:
     peak = largest(x, axes)
     terms = accurate.exp(below(no_lower_than_finite(peak), x))
     terms = stored(terms.ravel()).reshape(x.shape)  # a CPU would compile the exponential once for each column
-    is_peak = terms == 1.0
-    ties = total(is_peak.astype(x.dtype), axes)
-    return Sum(peak, lambda: terms, stored(rounded(ties - 1.0) + total(jnp.where(is_peak, 0.0, terms), axes)))
+    ties = lax.floor(terms)  # 1 for a peak, and otherwise 0
+    return Sum(peak, lambda: terms, stored(rounded(total(ties, axes) - 1.0) + total(terms - ties, axes)))
 
 
 def _sum_of_many(x: Array, axes: Axes, added_to_peak: bool) -> Sum:
@@ -204,7 +203,8 @@ def _weights(axes: Axes, x: Array) -> tuple[Array, Array, Array, Array]:
     row = _sum(x, axes, added_to_peak=False)
     terms, others = row.terms(), row.others
     is_shared, scaled = others > 0.0, 1.0 + others
-    leads = (terms > 0.5) & (is_shared & (others < 0.25))  # no term is then near 0.5, where two copies could differ
+    # In a row with a lead no term is near 0.5, where two copies could differ. A flag for the row would split its loop.
+    leads = terms > jnp.where(is_shared & (others < 0.25), 0.5, 2.0)
     less_lead = jnp.where(leads, -others, terms) / jnp.maximum(scaled, 1.0)
     return below(row.peak, x), others, less_lead, jnp.where(is_shared, 1.0, scaled)
 
