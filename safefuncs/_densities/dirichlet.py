@@ -12,7 +12,7 @@ from jax import Array
 from jax.typing import ArrayLike
 
 from safefuncs._core.arguments import Promotion, real_sequences
-from safefuncs._core.compiling import always_jit
+from safefuncs._core.compiling import always_jit, stored
 from safefuncs._core.composites import nan_where
 from safefuncs._core.double_word import minus_product
 from safefuncs._core.rules import Ruled, keep_rules, nonzero
@@ -26,6 +26,7 @@ from safefuncs._densities.saddle import log_nth
 from safefuncs._densities.simplex import density_from_log, sum_of_others, surplus_term
 from safefuncs._gamma.differences import gammaln_difference
 from safefuncs._gamma.polygamma import gammaln_nth_positive
+from safefuncs._reductions import rows
 
 _SIMPLEX_TOLERANCE = 1e-6  # JAX's
 
@@ -44,7 +45,8 @@ def _one_against_rest(orders: Orders, x: Array, alpha: Array, rest: Array) -> Ar
 @Ruled
 def log_density(x: Array, alpha: Array) -> Array:
     total, concentrated = alpha.sum(-1, keepdims=True), (alpha >= SADDLE_FROM).any(-1, keepdims=True)
-    terms = component_term(alpha, x, minus_product(alpha, total, x), total, concentrated).sum(-1)
+    terms = stored(component_term(alpha, x, minus_product(alpha, total, x), total, concentrated))
+    terms = rows.total(terms, (terms.ndim - 1,))[..., 0]
     total, concentrated = total[..., 0], concentrated[..., 0]
     shared = total_term(total, jnp.asarray(x.shape[-1], x.dtype), concentrated)
     return terms + shared + jnp.where(concentrated, surplus_term(x, total), 0)
